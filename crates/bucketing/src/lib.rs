@@ -1,0 +1,11 @@
+//! Optimal time buckets, and a padder that enforces them.
+//!
+//! An operation that may only answer at one of a few *boundaries* leaks little through its timing.
+
+mod samples;
+mod schedule;
+mod unit;
+
+pub use samples::{Samples, SamplesError};
+pub use schedule::{Schedule, ScheduleError};
+pub use unit::Unit;

@@ -1,0 +1,74 @@
+//! Measured costs of single operations.
+
+use crate::Unit;
+
+/// The costs of single operations, in the order taken. Never empty, and never all zero.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Samples {
+    unit: Unit,
+    values: Vec<u64>,
+}
+
+/// Why a list of costs is not a [`Samples`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SamplesError {
+    /// The list is empty.
+    #[error("there are no samples; give at least one cost")]
+    Empty,
+    /// Every cost is zero, so nothing was resolved.
+    #[error("every sample is zero; check the unit, or measure with a finer clock")]
+    AllZero,
+    /// A cost is above [`Samples::MAX_VALUE`].
+    #[error("sample {position} is {value}, above the limit of 10^15; check the unit")]
+    TooLarge {
+        /// The place of the cost in the list, from 1.
+        position: usize,
+        /// The cost.
+        value: u64,
+    },
+}
+
+impl Samples {
+    /// The largest cost: 11.5 days in nanoseconds. It leaves room in a `u64` for headroom and a
+    /// ceiling.
+    pub const MAX_VALUE: u64 = 1_000_000_000_000_000;
+
+    /// Checks a list of costs.
+    pub fn new(unit: Unit, values: Vec<u64>) -> Result<Self, SamplesError> {
+        if values.is_empty() {
+            return Err(SamplesError::Empty);
+        }
+        if let Some(index) = values.iter().position(|&value| value > Self::MAX_VALUE) {
+            return Err(SamplesError::TooLarge {
+                position: index + 1,
+                value: values[index],
+            });
+        }
+        if values.iter().all(|&value| value == 0) {
+            return Err(SamplesError::AllZero);
+        }
+        Ok(Self { unit, values })
+    }
+
+    /// What the costs are counted in.
+    pub fn unit(&self) -> Unit {
+        self.unit
+    }
+
+    /// The costs, in the order taken.
+    pub fn values(&self) -> &[u64] {
+        &self.values
+    }
+
+    /// The largest cost.
+    pub fn max(&self) -> u64 {
+        self.values.iter().copied().fold(0, u64::max)
+    }
+
+    /// The mean cost.
+    pub fn mean(&self) -> f64 {
+        let sum: u128 = self.values.iter().map(|&value| u128::from(value)).sum();
+        sum as f64 / self.values.len() as f64
+    }
+}

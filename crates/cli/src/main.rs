@@ -1,0 +1,3 @@
+//! The `ctopt` binary.
+
+fn main() {}

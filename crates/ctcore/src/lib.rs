@@ -1,0 +1,1 @@
+//! Constant-time big numbers and modular exponentiation.

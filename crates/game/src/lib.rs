@@ -1,0 +1,1 @@
+//! Leak bounds, safe key lengths and the defender's equilibrium.

@@ -1,0 +1,1 @@
+//! Variable-time exponentiation and input blinding, for measuring against constant-time code.

@@ -1,0 +1,1 @@
+//! Meters and an interleaved sampling loop for any operation.

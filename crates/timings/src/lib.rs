@@ -1,0 +1,1 @@
+//! Readers of timing files, leak tests and bootstrap intervals.

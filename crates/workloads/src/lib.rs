@@ -1,0 +1,1 @@
+//! The backends that ctopt measures, and the operations it runs on them.
