@@ -1,1 +1,3 @@
 //! Meters and an interleaved sampling loop for any operation.
+
+pub mod valgrind;
