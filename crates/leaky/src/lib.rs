@@ -1,1 +1,15 @@
 //! Variable-time exponentiation and input blinding, for measuring against constant-time code.
+//!
+//! Everything whose name ends in `_vartime` leaks its exponent through time or addresses. It runs
+//! on the same kernels as `ctopt-ctcore`, so a comparison shows the price of constant time alone.
+
+mod modular;
+mod scatter;
+mod strategy;
+
+pub use modular::{pow_square_multiply_vartime, pow_window_vartime};
+pub use scatter::{pow_permute_scatter_gather_vartime, pow_scatter_gather_vartime};
+pub use strategy::{
+    sliding_window_vartime, sliding_window_worst_case, square_multiply_vartime,
+    square_multiply_worst_case,
+};

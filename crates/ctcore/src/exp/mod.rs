@@ -1,0 +1,76 @@
+//! Constant-time exponentiation strategies, each written once over [`Monoid`].
+//!
+//! The operations done depend on the exponent's announced length, and never on its value.
+
+mod window;
+
+pub(crate) use window::cheapest_width;
+pub use window::fixed_window;
+#[doc(hidden)]
+pub use window::{Table, fixed_window_in};
+
+use crate::{Choice, Montgomery, Nat};
+
+/// An associative operation with an identity. For curve points, read "add" for "multiply" and
+/// "double" for "square".
+///
+/// A strategy is constant-time only if these methods are. They must be right for all operands,
+/// including the identity and two equal ones. `&mut self` lets them keep scratch space.
+pub trait Monoid {
+    /// What is multiplied. Strategies copy with `clone_from` inside their loops, so implement
+    /// that without allocating.
+    type Element: Clone;
+
+    /// The identity.
+    fn identity(&mut self) -> Self::Element;
+
+    /// `acc *= b`.
+    fn mul_assign(&mut self, acc: &mut Self::Element, b: &Self::Element);
+
+    /// `acc *= acc`.
+    fn square_assign(&mut self, acc: &mut Self::Element);
+
+    /// `acc = b` if `choice`.
+    fn assign_if(&mut self, acc: &mut Self::Element, b: &Self::Element, choice: Choice);
+}
+
+/// `base^exponent`, with a squaring and a multiplication for every announced bit. The bit decides
+/// whether the product is kept.
+pub fn always_multiply<M: Monoid>(monoid: &mut M, base: &M::Element, exponent: &Nat) -> M::Element {
+    let mut acc = monoid.identity();
+    let mut product = acc.clone();
+    for position in (0..exponent.bits()).rev() {
+        monoid.square_assign(&mut acc);
+        product.clone_from(&acc);
+        monoid.mul_assign(&mut product, base);
+        monoid.assign_if(
+            &mut acc,
+            &product,
+            Choice::from_bit(digit(exponent, position, 1)),
+        );
+    }
+    acc
+}
+
+/// `base^exponent` modulo the context's modulus, by [`always_multiply`].
+pub fn pow_always_multiply(context: &Montgomery, base: &Nat, exponent: &Nat) -> Nat {
+    context.to_nat(&context.pow_always_multiply(&context.to_residue(base), exponent))
+}
+
+/// `base^exponent` modulo the context's modulus, by [`fixed_window`].
+pub fn pow_window(context: &Montgomery, base: &Nat, exponent: &Nat) -> Nat {
+    context.to_nat(&context.pow(&context.to_residue(base), exponent))
+}
+
+/// The `width` bits of `exponent` from the public `position` up, for a width below 64.
+#[doc(hidden)]
+#[inline]
+pub fn digit(exponent: &Nat, position: usize, width: u32) -> u64 {
+    let limb = |i| {
+        exponent
+            .limbs()
+            .get(position / 64 + i)
+            .map_or(0, |&x: &u64| u128::from(x))
+    };
+    ((limb(1) << 64 | limb(0)) >> (position % 64)) as u64 & ((1 << width) - 1)
+}

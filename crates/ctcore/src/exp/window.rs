@@ -1,0 +1,94 @@
+//! Fixed-window exponentiation.
+
+use super::{Monoid, digit};
+use crate::{Nat, word};
+
+/// A wider table outgrows the first-level cache at the lengths that could use it.
+const MAX_WIDTH: u32 = 6;
+
+/// Where a fixed window keeps the base's small powers.
+pub trait Table<M: Monoid> {
+    /// Sets an entry. Indices are public, and come in order from 0.
+    fn store(&mut self, index: usize, x: &M::Element);
+
+    /// Reads the entry at a public index.
+    fn load(&self, index: usize, out: &mut M::Element);
+
+    /// Reads the entry at a secret index.
+    fn select(&self, monoid: &mut M, index: u64, out: &mut M::Element);
+}
+
+/// A table that any monoid can scan, through its `assign_if`.
+struct Scanned<E>(Vec<E>);
+
+impl<M: Monoid> Table<M> for Scanned<M::Element> {
+    fn store(&mut self, _: usize, x: &M::Element) {
+        self.0.push(x.clone());
+    }
+
+    fn load(&self, index: usize, out: &mut M::Element) {
+        out.clone_from(&self.0[index]);
+    }
+
+    fn select(&self, monoid: &mut M, index: u64, out: &mut M::Element) {
+        for (i, entry) in (0..).zip(&self.0) {
+            monoid.assign_if(out, entry, word::eq(i, index));
+        }
+    }
+}
+
+/// `base^exponent`, with one multiplication for every few announced bits. Each look-up reads the
+/// whole table, so no address depends on the exponent.
+pub fn fixed_window<M: Monoid>(monoid: &mut M, base: &M::Element, exponent: &Nat) -> M::Element {
+    // Adding curve points takes a dozen field multiplications; selecting one takes three passes.
+    let width = cheapest_width(exponent.bits(), 64);
+    let mut table = Scanned(Vec::with_capacity(1 << width));
+    fixed_window_in(monoid, &mut table, width, base, exponent)
+}
+
+/// [`fixed_window`], in the caller's empty table with room for `2^width` entries.
+pub fn fixed_window_in<M: Monoid>(
+    monoid: &mut M,
+    table: &mut impl Table<M>,
+    width: u32,
+    base: &M::Element,
+    exponent: &Nat,
+) -> M::Element {
+    let mut acc = monoid.identity();
+    table.store(0, &acc);
+    table.store(1, base);
+    let mut factor = base.clone();
+    for half in 1..1 << (width - 1) {
+        table.load(half, &mut factor);
+        monoid.square_assign(&mut factor);
+        table.store(2 * half, &factor);
+        monoid.mul_assign(&mut factor, base);
+        table.store(2 * half + 1, &factor);
+    }
+
+    let positions = (0..exponent.bits()).step_by(width as usize).rev();
+    let mut digits = positions.map(|position| digit(exponent, position, width));
+    if let Some(top) = digits.next() {
+        table.select(monoid, top, &mut acc);
+    }
+    for digit in digits {
+        for _ in 0..width {
+            monoid.square_assign(&mut acc);
+        }
+        table.select(monoid, digit, &mut factor);
+        monoid.mul_assign(&mut acc, &factor);
+    }
+    acc
+}
+
+/// The width that costs least, where a multiplication costs as much as scanning `mul_cost` entries.
+pub(crate) fn cheapest_width(exponent_bits: usize, mul_cost: usize) -> u32 {
+    let cost = |width: &u32| {
+        let (entries, windows) = (
+            1u64 << width,
+            exponent_bits.div_ceil(*width as usize) as u64,
+        );
+        (entries + windows) * mul_cost as u64 + windows * entries
+    };
+    (1..=MAX_WIDTH).min_by_key(cost).unwrap_or(1)
+}

@@ -1,0 +1,98 @@
+//! Numbers in Montgomery form, and the space that their products need.
+
+use std::fmt;
+
+use crate::kernel::chain;
+use crate::wipe::Wiped;
+use crate::{Choice, word};
+
+/// A number in Montgomery form, below the modulus of the [`Montgomery`](super::Montgomery) context
+/// that made it. It is wiped on drop; only its limb count may leak.
+pub struct Residue {
+    pub(super) limbs: Wiped,
+}
+
+impl Residue {
+    pub(super) fn zero(limbs: usize) -> Self {
+        Self {
+            limbs: Wiped::zeros(limbs),
+        }
+    }
+
+    /// Whether this is zero.
+    #[inline]
+    pub fn is_zero(&self) -> Choice {
+        word::is_zero(self.limbs.iter().fold(0, |any, x| any | x))
+    }
+
+    /// Whether the two are equal. Panics if their lengths differ.
+    #[inline]
+    pub fn ct_eq(&self, other: &Self) -> Choice {
+        assert_eq!(self.limbs.len(), other.limbs.len(), "{FOREIGN}");
+        let pairs = self.limbs.iter().zip(other.limbs.iter());
+        word::is_zero(pairs.fold(0, |any, (x, y)| any | (x ^ y)))
+    }
+
+    /// Takes the value of `other`, without allocating. Panics if their lengths differ.
+    #[inline]
+    pub fn assign(&mut self, other: &Self) {
+        self.limbs.copy_from_slice(&other.limbs);
+    }
+
+    /// Takes the value of `other` if `choice`. Panics if their lengths differ.
+    #[inline]
+    pub fn assign_if(&mut self, other: &Self, choice: Choice) {
+        assert_eq!(self.limbs.len(), other.limbs.len(), "{FOREIGN}");
+        chain::assign_if(&mut self.limbs, &other.limbs, choice);
+    }
+
+    /// The Montgomery form itself, for tables with a layout of their own and for taint checks.
+    #[doc(hidden)]
+    #[inline]
+    pub fn limbs(&self) -> &[u64] {
+        &self.limbs
+    }
+
+    /// As [`Residue::limbs`]. Write only what was read from a residue of the same context.
+    #[doc(hidden)]
+    #[inline]
+    pub fn limbs_mut(&mut self) -> &mut [u64] {
+        &mut self.limbs
+    }
+}
+
+pub(super) const FOREIGN: &str = "the operand belongs to a modulus of another length";
+
+impl Clone for Residue {
+    fn clone(&self) -> Self {
+        Self {
+            limbs: self.limbs.clone(),
+        }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        if self.limbs.len() == source.limbs.len() {
+            self.assign(source);
+        } else {
+            *self = source.clone();
+        }
+    }
+}
+
+impl fmt::Debug for Residue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Residue").finish_non_exhaustive()
+    }
+}
+
+/// Working space for one context's products, so that they allocate nothing. It is wiped on drop.
+#[derive(Clone)]
+pub struct Scratch {
+    pub(super) wide: Wiped,
+}
+
+impl fmt::Debug for Scratch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scratch").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,5 @@
+//! Montgomery arithmetic and constant-time exponentiation, against `num-bigint`.
+
+mod arithmetic;
+mod cases;
+mod exponentiation;

@@ -1,0 +1,200 @@
+//! Fixed-window exponentiation with the table look-ups of Shin, "Fast and Secure Implementation
+//! of Modular Exponentiation for Mitigating Fine-Grained Cache Attacks".
+//!
+//! The window and the multiplications are those of `ctopt_ctcore::exp::pow_window`; only the
+//! look-up differs. It runs the same instructions for every exponent, at addresses that depend on
+//! the exponent, so neither function here is constant-time.
+
+use ctopt_ctcore::exp::{self, Table};
+use ctopt_ctcore::{Montgomery, Multiplier, Nat, Residue, word};
+use rand::Rng;
+use zeroize::{Zeroize, Zeroizing};
+
+const LINE: usize = 64;
+
+/// `base^exponent` modulo the context's modulus, from a table whose entries are interleaved byte by
+/// byte, so that every look-up reads the same cache lines.
+///
+/// **Not constant-time.** The offset read within each line is a window of the exponent. Attacks
+/// that see cache banks, such as CacheBleed, recover it.
+pub fn pow_scatter_gather_vartime(context: &Montgomery, base: &Nat, exponent: &Nat) -> Nat {
+    let width = context.window_width(exponent.bits());
+    pow_scattered(context, base, exponent, width, |index| index)
+}
+
+/// As [`pow_scatter_gather_vartime`], with the entries in an order drawn afresh from `rng`.
+///
+/// **Not constant-time.** The offsets read still show each window's lowest bit, which the
+/// permutation keeps, and which windows are equal.
+pub fn pow_permute_scatter_gather_vartime<R: Rng + ?Sized>(
+    context: &Montgomery,
+    base: &Nat,
+    exponent: &Nat,
+    rng: &mut R,
+) -> Nat {
+    let width = context.window_width(exponent.bits());
+    let permutation = Permutation::random(width, rng);
+    pow_scattered(context, base, exponent, width, |index| {
+        permutation.apply(index)
+    })
+}
+
+fn pow_scattered(
+    context: &Montgomery,
+    base: &Nat,
+    exponent: &Nat,
+    width: u32,
+    place: impl Fn(u64) -> u64,
+) -> Nat {
+    let base = context.to_residue(base);
+    let mut table = Scattered::new(base.limbs().len(), width, place);
+    let mut monoid = Multiplier::new(context);
+    let power = exp::fixed_window_in(&mut monoid, &mut table, width, &base, exponent);
+    context.to_nat(&monoid.tighten(power))
+}
+
+/// Byte `j` of entry `i` is at `start + j * entries + place(i)`.
+struct Scattered<P> {
+    bytes: Zeroizing<Vec<u8>>,
+    /// The first byte on a cache line's boundary.
+    start: usize,
+    /// A power of two up to `LINE`, so the entries' `j`th bytes share one line.
+    entries: usize,
+    place: P,
+}
+
+impl<P: Fn(u64) -> u64> Scattered<P> {
+    fn new(limbs: usize, width: u32, place: P) -> Self {
+        let entries = 1 << width;
+        assert!(entries <= LINE, "a cache line has one byte of each entry");
+        let bytes = Zeroizing::new(vec![0; 8 * limbs * entries + LINE]);
+        let start = bytes.as_ptr().addr().wrapping_neg() % LINE;
+        Self {
+            bytes,
+            start,
+            entries,
+            place,
+        }
+    }
+
+    fn offset(&self, index: u64) -> usize {
+        (self.place)(index) as usize & (self.entries - 1)
+    }
+
+    fn gather(&self, index: u64, out: &mut Residue) {
+        let (offset, entries) = (self.offset(index), self.entries);
+        let blocks = self.bytes[self.start..].chunks_exact(8 * entries);
+        for (limb, block) in out.limbs_mut().iter_mut().zip(blocks) {
+            *limb = u64::from_le_bytes(std::array::from_fn(|j| block[j * entries + offset]));
+        }
+    }
+}
+
+impl<P: Fn(u64) -> u64> Table<Multiplier<'_>> for Scattered<P> {
+    fn store(&mut self, index: usize, x: &Residue) {
+        let offset = self.offset(index as u64);
+        let columns = self.bytes[self.start..].chunks_exact_mut(self.entries);
+        let bytes = x.limbs().iter().flat_map(|limb| limb.to_le_bytes());
+        for (column, byte) in columns.zip(bytes) {
+            column[offset] = byte;
+        }
+    }
+
+    fn load(&self, index: usize, out: &mut Residue) {
+        self.gather(index as u64, out);
+    }
+
+    fn select(&self, _: &mut Multiplier<'_>, index: u64, out: &mut Residue) {
+        self.gather(index, out);
+    }
+}
+
+/// Two independent permutations of an index's upper bits; its lowest bit picks one, and is kept.
+///
+/// The paper packs those of a 5-bit window into one vector register. A 6-bit window needs a whole
+/// cache line, so a look-up here reads all of its eight words.
+struct Permutation {
+    /// The image of `i` is byte `i % 8` of word `i / 8`.
+    words: [u64; LINE / 8],
+}
+
+impl Permutation {
+    fn random<R: Rng + ?Sized>(width: u32, rng: &mut R) -> Self {
+        let mut images = Zeroizing::new(std::array::from_fn::<u8, LINE, _>(|i| i as u8));
+        // Fisher-Yates within each parity. Swapping by mask keeps the draws out of the addresses;
+        // scaling a word, with a bias under 2^-58, avoids a loop of rejections.
+        for i in 2..1usize << width {
+            let draw = (u128::from(rng.next_u64()) * (i as u128 / 2 + 1)) >> 64;
+            for j in (i % 2..i).step_by(2) {
+                let mask = word::eq(j as u64 / 2, draw as u64).mask() as u8;
+                let difference = (images[i] ^ images[j]) & mask;
+                images[i] ^= difference;
+                images[j] ^= difference;
+            }
+        }
+        let (words, _) = images.as_chunks();
+        Self {
+            words: std::array::from_fn(|i| u64::from_le_bytes(words[i])),
+        }
+    }
+
+    /// The image of `index`, with no address or shift distance that depends on it.
+    fn apply(&self, index: u64) -> u64 {
+        let pick = |found, (i, &word)| word::select(word::eq(i, index / 8), word, found);
+        let mut found = (0..).zip(&self.words).fold(0, pick);
+        for bytes in [4, 2, 1] {
+            found = word::select(word::is_zero(index & bytes), found, found >> (8 * bytes));
+        }
+        found & 0xff
+    }
+}
+
+impl Drop for Permutation {
+    fn drop(&mut self) {
+        self.words.zeroize();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use rand::SeedableRng;
+    use rand_chacha::ChaCha8Rng;
+
+    use super::*;
+
+    fn images(width: u32, rng: &mut ChaCha8Rng) -> Vec<u64> {
+        let permutation = Permutation::random(width, rng);
+        (0..1 << width).map(|i| permutation.apply(i)).collect()
+    }
+
+    #[test]
+    fn a_permutation_is_one_to_one_and_keeps_the_lowest_bit() {
+        let rng = &mut ChaCha8Rng::seed_from_u64(1);
+        for width in 1..=6 {
+            let mut images = images(width, rng);
+            assert!((0..).zip(&images).all(|(i, image)| i % 2 == image % 2));
+            images.sort_unstable();
+            assert!(images.into_iter().eq(0..1 << width));
+        }
+    }
+
+    #[test]
+    fn every_pair_of_permutations_is_drawn() {
+        let rng = &mut ChaCha8Rng::seed_from_u64(2);
+        let seen: HashSet<_> = (0..10_000).map(|_| images(3, rng)).collect();
+        assert_eq!(seen.len(), 24 * 24);
+    }
+
+    #[test]
+    fn each_byte_of_every_entry_shares_a_cache_line() {
+        for width in 1..=6 {
+            let table = Scattered::new(3, width, |index| index);
+            for column in table.bytes[table.start..].chunks_exact(table.entries) {
+                let first = column.as_ptr().addr();
+                assert_eq!(first / LINE, (first + table.entries - 1) / LINE);
+            }
+        }
+    }
+}
