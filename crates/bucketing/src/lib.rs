@@ -2,10 +2,12 @@
 //!
 //! An operation that may only answer at one of a few *boundaries* leaks little through its timing.
 
+mod optimum;
 mod samples;
 mod schedule;
 mod unit;
 
+pub use optimum::{Optimum, optimal_schedules};
 pub use samples::{Samples, SamplesError};
 pub use schedule::{Schedule, ScheduleError};
 pub use unit::Unit;

@@ -10,7 +10,7 @@ pub struct Schedule {
     boundaries: Vec<u64>,
 }
 
-/// Why a list of boundaries is not a [`Schedule`].
+/// Why no [`Schedule`] could be made.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ScheduleError {
@@ -23,6 +23,9 @@ pub enum ScheduleError {
         /// The place of the boundary in the list, from 1.
         position: usize,
     },
+    /// There are too many values to choose boundaries for.
+    #[error("there are 2^31 values or more; bucket a shorter run")]
+    TooManyValues,
 }
 
 impl Schedule {
@@ -69,5 +72,23 @@ impl Schedule {
                 .checked_next_multiple_of(self.last())
                 .unwrap_or(u64::MAX),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn releases_at_a_boundary_or_a_multiple_of_the_last() {
+        let schedule = Schedule::new(Unit::Ns, vec![10, 25]).unwrap();
+        let released = [0, 10, 11, 25, 26, 50, 51, u64::MAX].map(|cost| schedule.release(cost));
+        assert_eq!(released, [10, 10, 25, 25, 50, 50, 75, u64::MAX]);
+    }
+
+    #[test]
+    fn boundaries_must_rise() {
+        let error = Schedule::new(Unit::Ns, vec![1, 5, 5]).unwrap_err();
+        assert_eq!(error, ScheduleError::NotRising { position: 3 });
     }
 }
