@@ -1,1 +1,38 @@
 //! Leak bounds, safe key lengths and the defender's equilibrium.
+//!
+//! The game is that of Doychev and Köpf, *Rational Protection Against Timing Attacks*. The
+//! defender commits to a backend, a key length and a few release times; the adversary then spends
+//! the key's lifetime on measurements and search. A [`Game`] says which commitments are safe, a
+//! [`Menu`] what each costs, and [`Game::solve`] picks the cheapest safe one. Nothing here does I/O.
+//!
+//! ```
+//! use ctopt_game::*;
+//!
+//! let year = Lifetime::from_seconds(365.0 * 86_400.0)?;
+//! let threat = Threat::new(year, Rate::per_second(100.0)?, Adversary::Concurrent, Bound::Tight)?;
+//! let game = Game::new(threat, Keys::new(Family::SafePrime, None)?.reference(2048)?);
+//! assert_eq!(game.min_key_bits(Buckets::new(2)?), Some(2066));
+//! # Ok::<(), Error>(())
+//! ```
+
+mod adversary;
+mod bound;
+mod cell;
+mod error;
+mod keys;
+mod menu;
+mod padding;
+mod plan;
+mod quantity;
+mod safety;
+
+pub use adversary::{Adversary, Response, Threat};
+pub use bound::Bound;
+pub use cell::{Cell, Released};
+pub use error::Error;
+pub use keys::{Family, Keys, Reference};
+pub use menu::{Menu, Offer};
+pub use padding::{Bucketed, Ceiling, Headroom, Padding};
+pub use plan::{Candidate, Gap, Plan};
+pub use quantity::{Buckets, Lifetime, Queries, Rate};
+pub use safety::Game;

@@ -1,0 +1,120 @@
+//! One backend at one key length, and what its samples cost under given boundaries.
+
+use ctopt_bucketing::{Samples, Schedule};
+
+use crate::padding::checked_worst_case;
+use crate::{Error, Headroom};
+
+/// One backend measured at one key length.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cell {
+    backend: String,
+    constant_time: bool,
+    key_bits: u32,
+    samples: Samples,
+    worst_case: Option<u64>,
+    // Kept, since each of a cell's many offers reports them.
+    mean: f64,
+    median: u64,
+    p99: u64,
+}
+
+/// What a cell's samples cost as they are released.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Released {
+    /// The mean.
+    pub mean: f64,
+    /// The 99th percentile.
+    pub p99: u64,
+    /// How many samples are past the last boundary.
+    pub overruns: u64,
+}
+
+impl Cell {
+    /// A cell. Each sample is one operation with a fresh key and input; `worst_case` is the cost
+    /// of the backend's most expensive input, in the same unit.
+    pub fn new(
+        backend: String,
+        constant_time: bool,
+        key_bits: u32,
+        samples: Samples,
+        worst_case: Option<u64>,
+    ) -> Result<Self, Error> {
+        let mut scratch = samples.values().to_vec();
+        let count = scratch.len();
+        let mut nearest_rank = |percent: usize| {
+            *scratch
+                .select_nth_unstable((count * percent).div_ceil(100) - 1)
+                .1
+        };
+        Ok(Self {
+            backend,
+            constant_time,
+            key_bits,
+            worst_case: checked_worst_case(worst_case)?,
+            mean: samples.mean(),
+            median: nearest_rank(50),
+            p99: nearest_rank(99),
+            samples,
+        })
+    }
+
+    /// The backend's name.
+    pub fn backend(&self) -> &str {
+        &self.backend
+    }
+
+    /// Whether the backend's cost is independent of secrets.
+    pub fn constant_time(&self) -> bool {
+        self.constant_time
+    }
+
+    /// The key's size.
+    pub fn key_bits(&self) -> u32 {
+        self.key_bits
+    }
+
+    /// The raw samples.
+    pub fn samples(&self) -> &Samples {
+        &self.samples
+    }
+
+    /// The cost of the most expensive input, if known.
+    pub fn worst_case(&self) -> Option<u64> {
+        self.worst_case
+    }
+
+    /// The mean of the raw samples.
+    pub fn mean(&self) -> f64 {
+        self.mean
+    }
+
+    /// The median of the raw samples, by nearest rank.
+    pub fn median(&self) -> u64 {
+        self.median
+    }
+
+    /// The 99th percentile of the raw samples, by nearest rank.
+    pub fn p99(&self) -> u64 {
+        self.p99
+    }
+
+    /// The raw samples, each raised by `slower`, as `schedule` releases them. With no schedule,
+    /// nothing is padded.
+    pub fn released(&self, schedule: Option<&Schedule>, slower: Headroom) -> Released {
+        let release = |cost| schedule.map_or(cost, |schedule| schedule.release(cost));
+        let costs = self
+            .samples
+            .values()
+            .iter()
+            .map(|&cost| slower.add_to(cost));
+        let last = schedule.map_or(u64::MAX, Schedule::last);
+        let total: u128 = costs.clone().map(|cost| u128::from(release(cost))).sum();
+        Released {
+            mean: total as f64 / self.samples.values().len() as f64,
+            p99: release(slower.add_to(self.p99)),
+            overruns: costs.filter(|&cost| cost > last).count() as u64,
+        }
+    }
+}

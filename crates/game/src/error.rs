@@ -1,0 +1,67 @@
+//! Inputs that lie outside the model.
+
+use ctopt_bucketing::{ScheduleError, Unit};
+
+use crate::Family;
+
+/// An input that lies outside the model.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A lifetime or rate is zero, negative or not finite.
+    #[error("{0} must be a finite number above zero")]
+    NotPositive(&'static str),
+    /// The key would face more than 10^18 queries.
+    #[error(
+        "the key would face {0:.3e} queries, and the model ends at 10^18; shorten the key's \
+         lifetime or lower the access rate"
+    )]
+    TooManyQueries(f64),
+    /// A bucket count is not from 1 to 64.
+    #[error("{0} buckets are out of range; use 1 to 64")]
+    Buckets(u64),
+    /// The headroom is above 1000%.
+    #[error("a headroom of {0}% is out of range; use 0% to 1000%")]
+    Headroom(u64),
+    /// A key size is outside its family's range.
+    #[error("{bits} bits is out of range for {family} keys; use {min} to {max}")]
+    KeySize {
+        /// The family.
+        family: Family,
+        /// The size asked for.
+        bits: u32,
+        /// The smallest size allowed.
+        min: u32,
+        /// The largest size allowed.
+        max: u32,
+    },
+    /// A `wiener` reference is not a row of Wiener's table.
+    #[error("{0} bits is not a row of Wiener's table; use a multiple of 256 from 512 to 5120")]
+    NotInWienersTable(u32),
+    /// A modulus size was given for a family whose key size is the modulus size.
+    #[error(
+        "the size of a {0} key is the size of its modulus; leave the modulus size out, or use the \
+         prime-order family"
+    )]
+    ModulusUnused(Family),
+    /// A modulus size is out of range.
+    #[error("a modulus of {0} bits is out of range; use 512 to 16384")]
+    ModulusSize(u32),
+    /// A worst case is above [`ctopt_bucketing::Samples::MAX_VALUE`].
+    #[error("a worst case of {0} is above the limit of 10^15; check the unit")]
+    WorstCase(u64),
+    /// Cells of different units were given.
+    #[error("costs in {0} and in {1} cannot compete; give all of them in one unit")]
+    MixedUnits(Unit, Unit),
+    /// A cost is above the ceiling that was asked for.
+    #[error("the largest cost with headroom, {top}, is above the ceiling of {ceiling}; raise it")]
+    AboveCeiling {
+        /// The largest cost, after headroom.
+        top: u64,
+        /// The ceiling.
+        ceiling: u64,
+    },
+    /// No boundaries could be chosen.
+    #[error(transparent)]
+    Schedule(#[from] ScheduleError),
+}
