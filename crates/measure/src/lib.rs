@@ -1,3 +1,31 @@
 //! Meters and an interleaved sampling loop for any operation.
+//!
+//! A [`Probe`] reads a [`Meter`] around one operation, and [`sample`] runs a whole [`Experiment`]
+//! under it. [`valgrind`] counts the instructions of another process instead.
+//!
+//! ```
+//! use ctopt_measure::{Meter, Probe};
+//!
+//! let mut probe = Probe::open(Meter::Time)?;
+//! let (sum, nanoseconds) = probe.measure(|| (1..=100_u64).sum::<u64>())?;
+//! assert_eq!(sum, 5050);
+//! assert!(nanoseconds.is_some());
+//! # Ok::<(), ctopt_measure::Error>(())
+//! ```
 
+#[cfg_attr(not(target_os = "linux"), path = "os/other.rs")]
+#[cfg_attr(target_os = "linux", path = "os/linux.rs")]
+mod os;
+
+mod error;
+mod meter;
+mod order;
+mod probe;
+mod sampling;
 pub mod valgrind;
+
+pub use error::Error;
+pub use meter::{Meter, UnknownMeter};
+pub use order::Interleaving;
+pub use probe::{Pinned, Probe};
+pub use sampling::{Experiment, Outcome, sample};

@@ -1,17 +1,26 @@
 //! Exact instruction counts from Valgrind's callgrind, on machines with no hardware counter.
+//!
+//! The parent starts a program with [`Callgrind::start`]. That program wraps each operation in
+//! [`counted`], and the parent gets one count for each.
 
+mod callgrind;
+mod dumps;
 mod request;
 #[doc(hidden)]
 pub mod taint;
 
-/// Tells callgrind to forget what it has counted so far. Does nothing outside callgrind.
-#[inline(always)]
-pub fn zero_stats() {
-    request::send(request::ZERO_STATS, 0, 0);
-}
+use std::hint::black_box;
 
-/// Tells callgrind to write out its counts and start again. Does nothing outside callgrind.
-#[inline(always)]
-pub fn dump_stats() {
+pub use callgrind::{Callgrind, Run};
+
+/// Runs `operation` and, in a program started by [`Callgrind::start`], records the instructions
+/// that it takes on this thread. Calls must not nest or overlap.
+#[inline(never)]
+pub fn counted<T>(operation: impl FnOnce() -> T) -> T {
+    request::send(request::ZERO_STATS, 0, 0);
+    request::send(request::TOGGLE_COLLECT, 0, 0);
+    let result = black_box(black_box(operation)());
+    request::send(request::TOGGLE_COLLECT, 0, 0);
     request::send(request::DUMP_STATS, 0, 0);
+    result
 }

@@ -13,6 +13,7 @@ pub(super) const MAKE_MEM_UNDEFINED: usize = tool_base(b'M', b'C') + 1;
 pub(super) const MAKE_MEM_DEFINED: usize = tool_base(b'M', b'C') + 2;
 pub(super) const DUMP_STATS: usize = tool_base(b'C', b'T');
 pub(super) const ZERO_STATS: usize = tool_base(b'C', b'T') + 1;
+pub(super) const TOGGLE_COLLECT: usize = tool_base(b'C', b'T') + 2;
 
 /// Sends one of the requests above, and returns Valgrind's answer, or 0 where nobody listens.
 ///
