@@ -3,10 +3,10 @@
 use std::ops::{Deref, DerefMut};
 
 /// Limbs of a fixed count, zeroed on drop. They never grow, so no reallocation leaves a copy.
-#[derive(Clone)]
 pub(crate) struct Wiped(Vec<u64>);
 
 impl Wiped {
+    #[allow(clippy::slow_vector_initialization)]
     pub(crate) fn zeros(count: usize) -> Self {
         // `vec![0; n]` calls `calloc`, which in glibc bypasses the per-thread cache.
         let mut limbs = Vec::with_capacity(count);
@@ -20,6 +20,25 @@ impl Wiped {
         copy.extend_from_slice(&limbs[..count.min(limbs.len())]);
         copy.resize(count, 0);
         Self(copy)
+    }
+
+    /// Keeps the first `count` limbs. The others stay in the allocation until it is wiped.
+    pub(crate) fn truncate(&mut self, count: usize) {
+        self.0.truncate(count);
+    }
+}
+
+impl Clone for Wiped {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        if self.len() == source.len() {
+            self.copy_from_slice(source);
+        } else {
+            *self = source.clone();
+        }
     }
 }
 
@@ -47,7 +66,7 @@ impl DerefMut for Wiped {
 
 impl Drop for Wiped {
     fn drop(&mut self) {
-        // A vector handed to us may hold old limbs past its length.
+        // Old limbs may lie past the length.
         self.0.clear();
         self.0.resize(self.0.capacity(), 0);
         zeroize::optimization_barrier(self.0.as_slice());

@@ -1,0 +1,129 @@
+//! Arithmetic on slices of limbs, least significant first. Only their lengths leak.
+//!
+//! Every step wraps or carries explicitly: an overflow check would be a branch on a secret.
+
+use crate::{Choice, word};
+
+/// Threads a carry through `step` over two slices of one length, and returns the last carry.
+///
+/// A loop's own comparison clobbers the carry flag, so the limbs go in runs of eight, which LLVM
+/// compiles to unbroken chains of `adc` or `sbb`.
+#[inline(always)]
+fn chain(a: &mut [u64], b: &[u64], step: impl Fn(u64, u64, bool) -> (u64, bool)) -> Choice {
+    assert_eq!(a.len(), b.len());
+    let (a_runs, a_rest) = a.as_chunks_mut::<8>();
+    let (b_runs, b_rest) = b.as_chunks::<8>();
+    let mut carry = false;
+    for (a, b) in a_runs.iter_mut().zip(b_runs) {
+        for (x, &y) in a.iter_mut().zip(b) {
+            (*x, carry) = step(*x, y, carry);
+        }
+    }
+    for (x, &y) in a_rest.iter_mut().zip(b_rest) {
+        (*x, carry) = step(*x, y, carry);
+    }
+    Choice::from_bit(carry.into())
+}
+
+/// `a += b`; returns the carry.
+pub(crate) fn add(a: &mut [u64], b: &[u64]) -> Choice {
+    chain(a, b, u64::carrying_add)
+}
+
+/// `a -= b`; returns the borrow.
+pub(crate) fn sub(a: &mut [u64], b: &[u64]) -> Choice {
+    chain(a, b, u64::borrowing_sub)
+}
+
+/// `a += b` if `choice`; returns the carry.
+pub(crate) fn add_if(choice: Choice, a: &mut [u64], b: &[u64]) -> Choice {
+    let mask = choice.mask();
+    chain(a, b, |x, y, carry| x.carrying_add(y & mask, carry))
+}
+
+/// `a -= b` unless that would be negative.
+pub(crate) fn sub_if_no_less(a: &mut [u64], b: &[u64]) {
+    let borrow = sub(a, b);
+    let _ = add_if(borrow, a, b);
+}
+
+/// `a = -a` in two's complement, if `choice`.
+pub(crate) fn negate_if(choice: Choice, a: &mut [u64]) {
+    let mask = choice.mask();
+    let mut carry = choice.bit();
+    for limb in a {
+        let (sum, overflow) = (*limb ^ mask).overflowing_add(carry);
+        (*limb, carry) = (sum, overflow.into());
+    }
+}
+
+/// `a = b` if `choice`.
+pub(crate) fn copy_if(choice: Choice, a: &mut [u64], b: &[u64]) {
+    assert_eq!(a.len(), b.len());
+    let mask = choice.mask();
+    for (x, &y) in a.iter_mut().zip(b) {
+        *x ^= mask & (*x ^ y);
+    }
+}
+
+/// Whether every limb is zero.
+pub(crate) fn is_zero(a: &[u64]) -> Choice {
+    word::is_zero(a.iter().fold(0, |any, limb| any | limb))
+}
+
+/// Whether the top bit is set: the sign, in two's complement.
+pub(crate) fn is_negative(a: &[u64]) -> Choice {
+    Choice::from_bit(a.last().map_or(0, |top| top >> 63))
+}
+
+/// Limb `index`, or zero past the end.
+#[inline]
+pub(crate) fn at(a: &[u64], index: usize) -> u64 {
+    a.get(index).copied().unwrap_or(0)
+}
+
+/// The 64 bits from bit `start` up, with zeros past the end. `start` leaks.
+#[inline]
+pub(crate) fn word_at(a: &[u64], start: usize) -> u64 {
+    let index = start >> 6;
+    (join(at(a, index + 1), at(a, index)) >> (start & 63)) as u64
+}
+
+/// `high * 2^64 + low`.
+#[inline(always)]
+pub(crate) fn join(high: u64, low: u64) -> u128 {
+    u128::from(high) << 64 | u128::from(low)
+}
+
+/// `a -= b * factor`; returns what is still to be taken from the next limb up.
+pub(crate) fn sub_multiple(a: &mut [u64], b: &[u64], factor: u64) -> u64 {
+    assert_eq!(a.len(), b.len());
+    let mut owed = 0;
+    for (x, &y) in a.iter_mut().zip(b) {
+        let (low, high) = y.carrying_mul(factor, owed);
+        let (difference, borrow) = x.overflowing_sub(low);
+        (*x, owed) = (difference, high.wrapping_add(borrow.into()));
+    }
+    owed
+}
+
+/// Fills `out` with the limbs of `a * b` from limb `first` up.
+///
+/// Word products below limb `first` are never formed, so their carries are missing: the result is
+/// exact if `first` is zero, and otherwise short by less than `first * 2^64`.
+pub(crate) fn product(out: &mut [u64], a: &[u64], b: &[u64], first: usize) {
+    let (mut sum, mut overflows) = (0u128, 0u64);
+    for (column, limb) in (first..).zip(out) {
+        let start = (column + 1).saturating_sub(b.len());
+        let end = a.len().min(column + 1);
+        if start < end {
+            let partners = &b[column + 1 - end..column + 1 - start];
+            for (&x, &y) in a[start..end].iter().zip(partners.iter().rev()) {
+                let (next, overflow) = sum.overflowing_add(u128::from(x) * u128::from(y));
+                (sum, overflows) = (next, overflows.wrapping_add(overflow.into()));
+            }
+        }
+        *limb = sum as u64;
+        (sum, overflows) = (join(overflows, (sum >> 64) as u64), 0);
+    }
+}

@@ -1,0 +1,6 @@
+//! The arithmetic, held to `num-bigint` and to published answers.
+
+mod differential;
+mod oracle;
+mod small;
+mod vectors;
