@@ -3,11 +3,15 @@
 //! An operation that may only answer at one of a few *boundaries* leaks little through its timing.
 
 mod optimum;
+mod padder;
 mod samples;
 mod schedule;
 mod unit;
 
 pub use optimum::{Optimum, optimal_schedules};
+#[doc(hidden)]
+pub use padder::SimulatedClock;
+pub use padder::{Clock, Exceeded, Excess, Held, Padder, PadderError, Query, SystemClock, Tally};
 pub use samples::{Samples, SamplesError};
 pub use schedule::{Schedule, ScheduleError};
 pub use unit::Unit;
