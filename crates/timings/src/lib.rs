@@ -1,1 +1,31 @@
 //! Readers of timing files, leak tests and bootstrap intervals.
+//!
+//! [`read`] takes the timings that users already have, and gives [`Samples`] in nanoseconds or
+//! counts. It drops no row in silence: what it can't read is an [`Error`] with its line, and what it
+//! passes over or assumes is in [`Series::notes`].
+//!
+//! [`Samples`]: ctopt_bucketing::Samples
+
+#![forbid(unsafe_code)]
+
+mod collect;
+mod error;
+pub mod leak;
+pub mod limits;
+mod lines;
+mod number;
+mod options;
+mod quantity;
+mod series;
+mod source;
+mod table;
+mod text;
+mod unit;
+
+pub use error::{Error, ErrorKind};
+pub use options::{Column, Options};
+pub use quantity::{Cost, parse_cost};
+pub use series::{Batched, Interleaving, Series, TwoClasses};
+pub use source::{read, read_classes, read_lines};
+pub use text::{decode_text, printable};
+pub use unit::SourceUnit;

@@ -1,0 +1,110 @@
+//! Decimal numbers as people write them, held exactly.
+
+use ctopt_bucketing::Samples;
+
+/// Which character starts the fraction. The other one may group thousands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mark {
+    Point,
+    Comma,
+}
+
+/// `digits · 10^exponent`, with the first 19 significant digits. The largest sample has 16, and
+/// rounding half up looks at just one more, so the digits cut off never change a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Decimal {
+    digits: u64,
+    exponent: i64,
+}
+
+impl Decimal {
+    /// The nearest whole number to `self · 10^shift`, halves up; `None` above the largest sample.
+    pub(crate) fn round(self, shift: i64) -> Option<u64> {
+        let exponent = self.exponent + shift;
+        let power = u32::try_from(exponent.unsigned_abs()).ok();
+        let whole = match power.and_then(|power| 10u64.checked_pow(power)) {
+            _ if self.digits == 0 || exponent == 0 => self.digits,
+            None if exponent < 0 => 0,
+            Some(scale) if exponent < 0 => {
+                self.digits / scale + u64::from(self.digits % scale >= scale / 2)
+            }
+            scale => self.digits.checked_mul(scale?)?,
+        };
+        (whole <= Samples::MAX_VALUE).then_some(whole)
+    }
+
+    fn push(&mut self, digit: u8) {
+        if self.digits < 10u64.pow(18) {
+            self.digits = self.digits * 10 + u64::from(digit - b'0');
+        } else {
+            self.exponent += 1;
+        }
+    }
+
+    /// Reads an unsigned number, such as `1,234.5` or `3.1e-3`, from the whole of `text`.
+    pub(crate) fn parse(text: &str, mark: Mark) -> Option<Self> {
+        let (point, separator) = match mark {
+            Mark::Point => ('.', ','),
+            Mark::Comma => (',', '.'),
+        };
+        let mut number = Self {
+            digits: 0,
+            exponent: 0,
+        };
+        let mut rest = text;
+        let mut count = number.take_digits(&mut rest);
+
+        let grouper = rest.chars().next();
+        if let Some(grouper) = grouper.filter(|&c| c == separator || groups_digits(c)) {
+            if !(1..=3).contains(&count) || text.starts_with('0') {
+                return None;
+            }
+            // Indian grouping has pairs before the last three digits: 12,34,567.
+            let (mut last, mut pairs) = (0, count < 3);
+            while let Some(after) = rest.strip_prefix(grouper) {
+                rest = after;
+                pairs &= last != 3 && grouper == ',';
+                if last == 2 && !pairs {
+                    return None;
+                }
+                last = number.take_digits(&mut rest);
+                if !(2..=3).contains(&last) {
+                    return None;
+                }
+            }
+            if last != 3 {
+                return None;
+            }
+        }
+        if let Some(after) = rest.strip_prefix(point) {
+            rest = after;
+            let fraction = number.take_digits(&mut rest);
+            number.exponent -= fraction as i64;
+            count += fraction;
+        }
+        if let Some(power) = rest.strip_prefix(['e', 'E']) {
+            number.exponent += i64::from(power.parse::<i32>().ok()?);
+            rest = "";
+        }
+        (count > 0 && rest.is_empty()).then_some(number)
+    }
+
+    /// Appends the digits that start `text`, and says how many there were.
+    fn take_digits(&mut self, text: &mut &str) -> usize {
+        let mut count = 0;
+        for digit in text.bytes().take_while(u8::is_ascii_digit) {
+            self.push(digit);
+            count += 1;
+        }
+        *text = &text[count..];
+        count
+    }
+}
+
+/// Whether a character groups thousands under either mark.
+fn groups_digits(c: char) -> bool {
+    matches!(
+        c,
+        ' ' | '_' | '\'' | '\u{2019}' | '\u{A0}' | '\u{2009}' | '\u{202F}'
+    )
+}

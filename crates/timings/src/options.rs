@@ -1,0 +1,171 @@
+//! What the user says about a file.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::error::{COLUMN_OPTION, Result, refusal};
+use crate::text::{listed, printable, quoted, trim};
+use crate::{Error, SourceUnit};
+
+/// What the user says about a file.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// The unit of values that state none. It is an error if the file states another.
+    pub unit: Option<SourceUnit>,
+    /// The series to read, where the file has several.
+    pub column: Option<Column>,
+}
+
+impl Options {
+    /// Options with a unit and a column.
+    pub fn new(unit: Option<SourceUnit>, column: Option<Column>) -> Self {
+        Self { unit, column }
+    }
+}
+
+/// Picks a series by its name, in any case, or by its number from 1. A name wins over a number, so
+/// `2048` finds a column of that name. `A,B` picks two classes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Column(String);
+
+impl FromStr for Column {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match trim(text) {
+            "" => Err(refusal!(
+                Column,
+                "the column is empty; give a name, or a number from 1"
+            )),
+            text => Ok(Self(text.to_owned())),
+        }
+    }
+}
+
+impl fmt::Display for Column {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&printable(&self.0))
+    }
+}
+
+impl Column {
+    pub(crate) fn text(&self) -> &str {
+        &self.0
+    }
+}
+
+/// A name without its case, spacing and punctuation.
+pub(crate) fn folded(name: &str) -> String {
+    let kept = name.chars().filter(|c| c.is_alphanumeric());
+    kept.flat_map(char::to_lowercase).collect()
+}
+
+/// The series of a file, of which the user picks.
+pub(crate) struct Menu<'a> {
+    names: &'a [String],
+    /// Shorter names that may be typed instead, one for each name.
+    aliases: &'a [String],
+}
+
+impl<'a> Menu<'a> {
+    pub(crate) fn new(names: &'a [String], aliases: &'a [String]) -> Self {
+        Self { names, aliases }
+    }
+
+    /// The entry that `wanted` names or numbers, if any.
+    pub(crate) fn find(&self, wanted: &str) -> Result<Option<usize>> {
+        let wanted = trim(wanted);
+        let loose = folded(wanted);
+        let number = wanted.parse::<usize>().ok();
+        let exact = |name: &str| name == wanted;
+        // `#1` or `-1` must not capture the number 1.
+        let alike = |name: &str| number.is_none() && !loose.is_empty() && folded(name) == loose;
+        let rounds: [(_, &dyn Fn(&str) -> bool); 3] = [
+            (self.names, &exact),
+            (self.names, &alike),
+            (self.aliases, &alike),
+        ];
+        for (names, fits) in rounds {
+            let found: Vec<usize> = (0..names.len()).filter(|&i| fits(&names[i])).collect();
+            match found[..] {
+                [] => {}
+                [index] => return Ok(Some(index)),
+                _ => {
+                    return Err(refusal!(
+                        Column,
+                        "{} fits several series; give {COLUMN_OPTION} the number of one: {}",
+                        quoted(wanted),
+                        self.list(found)
+                    ));
+                }
+            }
+        }
+        let index = number.and_then(|number| number.checked_sub(1));
+        Ok(index.filter(|&index| index < self.names.len()))
+    }
+
+    /// The one entry that is wanted, or else the only one of `candidates`.
+    pub(crate) fn one(&self, wanted: Option<&str>, candidates: &[usize]) -> Result<usize> {
+        match (wanted, candidates) {
+            (Some(wanted), _) => self.find(wanted)?.ok_or_else(|| self.missing(wanted)),
+            (None, &[only]) => Ok(only),
+            (None, _) => Err(refusal!(
+                Column,
+                "there are {} series; pick one by name or number with {COLUMN_OPTION}: {}",
+                candidates.len(),
+                self.list(candidates.iter().copied())
+            )),
+        }
+    }
+
+    /// The two entries that `A,B` wants, or else the only two of `candidates`.
+    pub(crate) fn two(&self, wanted: Option<&str>, candidates: &[usize]) -> Result<[usize; 2]> {
+        let Some(wanted) = wanted else {
+            let list = self.list(candidates.iter().copied());
+            return match *candidates {
+                [first, second] => Ok([first, second]),
+                [] | [_] => Err(refusal!(
+                    Column,
+                    "a leak test needs two classes, but there is only {list}; give a file with a \
+                     column for each class, or with a class and a timing on each row"
+                )),
+                _ => Err(refusal!(
+                    Column,
+                    "there are {} series; pick two by name or number, as in `--column A,B`: {list}",
+                    candidates.len()
+                )),
+            };
+        };
+        // A name may hold commas itself, so each one is tried as the divide.
+        for (comma, _) in wanted.match_indices(',') {
+            let (first, second) = (&wanted[..comma], &wanted[comma + 1..]);
+            if let (Some(first), Some(second)) = (self.find(first)?, self.find(second)?)
+                && first != second
+            {
+                return Ok([first, second]);
+            }
+        }
+        Err(refusal!(
+            Column,
+            "{} doesn't name two different series; pick two by name or number, as in \
+             `--column A,B`: {}",
+            quoted(wanted),
+            self.list(0..self.names.len())
+        ))
+    }
+
+    pub(crate) fn missing(&self, wanted: &str) -> Error {
+        refusal!(
+            Column,
+            "there is no series {}; give {COLUMN_OPTION} one of these, by name or number: {}",
+            quoted(wanted),
+            self.list(0..self.names.len())
+        )
+    }
+
+    pub(crate) fn list(&self, indices: impl IntoIterator<Item = usize>) -> String {
+        let entry = |index: usize| format!("{} {}", index + 1, quoted(&self.names[index]));
+        listed(indices.into_iter().map(entry))
+    }
+}

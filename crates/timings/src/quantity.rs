@@ -1,0 +1,139 @@
+//! One cost: a number, perhaps with its unit.
+
+use ctopt_bucketing::Unit;
+
+use crate::error::{Result, refusal};
+use crate::number::{Decimal, Mark};
+use crate::text::{quoted, trim};
+use crate::unit::UNIT_NAMES;
+use crate::{Error, SourceUnit};
+
+/// A cell's readings under the two decimal marks. At least one is there.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Quantity {
+    pub point: Option<Decimal>,
+    pub comma: Option<Decimal>,
+    pub unit: Option<SourceUnit>,
+}
+
+impl Quantity {
+    /// Reads trimmed text. A negative number is not a quantity.
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        // A spreadsheet marks a number that is kept as text with an apostrophe.
+        let text = text.strip_prefix(['+', '\'']).unwrap_or(text);
+        let (number, unit) = split_unit(text);
+        let unit = match unit {
+            "" => None,
+            word => Some(SourceUnit::spelled(word)?),
+        };
+        let point = Decimal::parse(number, Mark::Point);
+        let comma = if number.bytes().any(|byte| matches!(byte, b'.' | b',')) {
+            Decimal::parse(number, Mark::Comma)
+        } else {
+            point
+        };
+        (point.is_some() || comma.is_some()).then_some(Self { point, comma, unit })
+    }
+
+    /// The mark that the number needs, if only one fits it.
+    pub(crate) fn needs(&self) -> Option<Mark> {
+        match (self.point, self.comma) {
+            (Some(_), None) => Some(Mark::Point),
+            (None, Some(_)) => Some(Mark::Comma),
+            _ => None,
+        }
+    }
+}
+
+/// Cuts text after its last digit, and after a point that ends the number.
+fn split_unit(text: &str) -> (&str, &str) {
+    let last_digit = text.bytes().rposition(|byte| byte.is_ascii_digit());
+    let end = last_digit.map_or(0, |index| index + 1);
+    let (number, unit) = text.split_at(end + usize::from(text[end..].starts_with('.')));
+    (number, if unit.is_empty() { unit } else { trim(unit) })
+}
+
+/// Whether text is a number of either sign, with or without a unit.
+pub(crate) fn is_numeric(text: &str) -> bool {
+    Quantity::parse(text.strip_prefix(['-', '\u{2212}']).unwrap_or(text)).is_some()
+}
+
+/// Says why text is not a [`Quantity`].
+pub(crate) fn unreadable(text: &str) -> Error {
+    let shown = quoted(text);
+    let (number, unit) = split_unit(text);
+    if text.is_empty() {
+        refusal!(Malformed, "the value is missing; fill it in")
+    } else if is_numeric(text) {
+        refusal!(
+            Malformed,
+            "{shown} is negative, and no cost can be; measure with a monotonic clock"
+        )
+    } else if is_numeric(number) && unit.starts_with(char::is_alphabetic) {
+        refusal!(
+            Unit,
+            "{shown} has the unit {}, which is not one of a cost; use {UNIT_NAMES}",
+            quoted(unit)
+        )
+    } else {
+        refusal!(
+            Malformed,
+            "{shown} is not a number; write a cost such as `3100` or `3.1 ms`"
+        )
+    }
+}
+
+/// `number`, which was written as `text`, in whole nanoseconds or counts.
+pub(crate) fn convert(number: Decimal, unit: SourceUnit, text: &str) -> Result<u64> {
+    number.round(unit.exponent()).ok_or_else(|| {
+        refusal!(
+            Limit,
+            "{} is above the limit of 10^15 {}; check the unit, and that it is a duration and \
+             not a timestamp",
+            quoted(text),
+            unit.unit()
+        )
+    })
+}
+
+/// Refuses a number such as `1,234`, giving the two ways to write it plainly.
+pub(crate) fn ambiguous(text: &str) -> Error {
+    let (number, _) = split_unit(text);
+    refusal!(
+        Ambiguous,
+        "{} is ambiguous: nothing settles whether its {} separates thousands or decimals; write \
+         it as {} or as {}",
+        quoted(text),
+        if text.contains(',') { "comma" } else { "point" },
+        quoted(&number.replace([',', '.'], "")),
+        quoted(&format!("{}0", number.replace(',', "."))),
+    )
+}
+
+/// One cost, from [`parse_cost`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Cost {
+    /// The cost, rounded to the nearest whole unit.
+    pub value: u64,
+    /// What `value` is in; `None` for a bare number.
+    pub unit: Option<Unit>,
+}
+
+/// Reads one cost, such as `9 ms`, `250 µs`, `3,1ms`, `1e3 ms` or `2,500,000 instructions`.
+///
+/// `1.234 ms` has a decimal point. `1,234 ms` is refused as ambiguous.
+pub fn parse_cost(text: &str) -> Result<Cost> {
+    let text = trim(text);
+    let quantity = Quantity::parse(text).ok_or_else(|| unreadable(text))?;
+    let number = match (quantity.point, quantity.comma) {
+        (Some(point), Some(comma)) if point != comma && text.contains(',') => None,
+        (point, comma) => point.or(comma),
+    };
+    let number = number.ok_or_else(|| ambiguous(text))?;
+    let unit = quantity.unit.unwrap_or(SourceUnit::Nanoseconds);
+    Ok(Cost {
+        value: convert(number, unit, text)?,
+        unit: quantity.unit.map(SourceUnit::unit),
+    })
+}

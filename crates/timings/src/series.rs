@@ -1,0 +1,121 @@
+//! What a read gives.
+
+use std::fmt;
+
+use ctopt_bucketing::{Samples, Unit};
+
+use crate::error::{Result, refusal};
+use crate::leak::Class;
+
+/// One series of timings from a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Series {
+    /// The values, in nanoseconds or counts, in the file's order.
+    pub samples: Samples,
+    /// The name of the file's format, such as `CSV` or `hyperfine JSON`.
+    pub format: &'static str,
+    /// Set where the values are averages over batches. Their mean is then the mean cost of an
+    /// operation, even if the batches differed in size, but their spread must not be used.
+    pub batched: Option<Batched>,
+    /// What the user should be told. Each is safe for a terminal.
+    pub notes: Vec<String>,
+}
+
+impl Series {
+    pub(crate) fn new(format: &'static str, unit: Unit, values: Vec<u64>) -> Result<Self> {
+        Ok(Self {
+            samples: Samples::new(unit, values).map_err(|error| refusal!(NotTimings, "{error}"))?,
+            format,
+            batched: None,
+            notes: Vec::new(),
+        })
+    }
+}
+
+/// Marks values as batch averages. It displays the reason, and how to get one timing per operation
+/// from the tool that wrote them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Batched {
+    pub(crate) reason: String,
+    pub(crate) remedy: &'static str,
+}
+
+impl fmt::Display for Batched {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "the values are batch averages ({}), which hide the slow operations; for one timing \
+             per operation, {}",
+            self.reason, self.remedy
+        )
+    }
+}
+
+/// Whether two classes were measured in turns. If not, a drift of the machine looks like a leak.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Interleaving {
+    /// The rows show that the classes took turns.
+    Interleaved,
+    /// The classes were measured in long runs, or one after the other.
+    Separate,
+    /// The file doesn't record the order, as with a column for each class.
+    Unknown,
+}
+
+/// Timings of two classes of input, for a [leak test](crate::leak).
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TwoClasses {
+    /// What the values are in.
+    pub unit: Unit,
+    /// The names of [`Class::A`] and [`Class::B`], safe for a terminal.
+    pub names: [String; 2],
+    /// The values with their classes, in the order taken. Neither class is empty.
+    pub observations: Vec<(Class, u64)>,
+    /// Whether the classes took turns.
+    pub interleaving: Interleaving,
+    /// The name of the file's format.
+    pub format: &'static str,
+    /// What the user should be told, apart from `interleaving`. Each is safe for a terminal.
+    pub notes: Vec<String>,
+}
+
+impl Interleaving {
+    /// Judges observations whose order is the order taken.
+    pub(crate) fn of(observations: &[(Class, u64)]) -> Self {
+        let total = observations.len() as f64;
+        let first = observations
+            .iter()
+            .filter(|(class, _)| *class == Class::A)
+            .count() as f64;
+        let switches = observations
+            .windows(2)
+            .filter(|two| two[0].0 != two[1].0)
+            .count();
+        // A random order would switch this often. A fifth of it still allows turns of ten.
+        let expected = 2.0 * first * (total - first) / total;
+        if switches > 1 && switches as f64 * 5.5 >= expected {
+            Self::Interleaved
+        } else {
+            Self::Separate
+        }
+    }
+}
+
+impl TwoClasses {
+    /// Refuses an empty class.
+    pub(crate) fn checked(self) -> Result<Self> {
+        for (class, name) in [Class::A, Class::B].into_iter().zip(&self.names) {
+            if self.observations.iter().all(|&(other, _)| other != class) {
+                return Err(refusal!(
+                    NotTimings,
+                    "the class {} has no timings; a leak test needs both classes",
+                    crate::text::quoted(name)
+                ));
+            }
+        }
+        Ok(self)
+    }
+}

@@ -1,0 +1,233 @@
+//! What a column's name says about its values.
+
+use crate::error::{COLUMN_OPTION, Result, refusal};
+use crate::quantity::is_numeric;
+use crate::text::{quoted, trim};
+use crate::unit::UNIT_NAMES;
+use crate::{Batched, SourceUnit};
+
+const TIME: &str = "time times timing timings latency latencies duration durations elapsed \
+    runtime runtimes walltime delay cost costs rtt took value values measurement measurements";
+const FILLER: &str = "in of per op operation wall real cpu response request req exec execution run";
+const AVERAGE: &str = "mean avg average";
+const SUMMARY: &str = "median med min max minimum maximum stddev std stdev sd dev deviation \
+    standard variance sum percentile quantile iqr mad q1 q3";
+const THROUGHPUT: &str = "throughput thrpt rate rps qps tps iops fps hz khz mhz ghz bps kbps mbps \
+    gbps bandwidth speed ops";
+const SIZE: &str = "bytes size kb mb gb kib mib gib memory mem rss allocs allocations length";
+const CLOCK: &str = "timestamp ts date datetime epoch unix start started end ended at";
+const BOOKKEEPING: &str = "id index idx i n no nr num number seq row run trial iteration iter \
+    iterations iters round rep repeat sample count status code exit thread threads pid seed bits \
+    unnamed year";
+const LABEL: &str = "class label group backend benchmark benchname implementation impl algorithm \
+    variant series name operation op metric keybits keysize bits";
+const FOREIGN_UNITS: &str = "ps picoseconds mins minute minutes h hr hours days";
+const FAILURE: &str = "nan inf infinity na null none nil undefined timeout timed error err fail \
+    failed failure dnf missing";
+
+fn among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|entry| entry == word)
+}
+
+/// What a column holds, by its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Timing,
+    /// Means over batches.
+    Average,
+    Unknown,
+    /// A row number, a status or the like.
+    Bookkeeping,
+    Timestamp,
+    Summary,
+    Throughput,
+    Size,
+    /// A time in a unit that isn't read, such as minutes.
+    ForeignUnit,
+}
+
+/// A column's name, understood.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Meaning {
+    pub role: Role,
+    pub unit: Option<SourceUnit>,
+}
+
+/// The lower-case words of a name, split at punctuation and at camel case. `/` is the word `per`.
+fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut lower_run = 0;
+    // No header is longer, and this bounds the work on a line that is no header.
+    for c in name.chars().take(200).filter(|&c| c != 'Â') {
+        match c {
+            '/' => spaced.push_str(" per "),
+            // One small letter before a capital is a unit (`mS`), not a word.
+            _ if c.is_uppercase() && lower_run > 1 => spaced.extend([' ', c]),
+            _ if c.is_alphanumeric() => spaced.push(c),
+            _ => spaced.push(' '),
+        }
+        lower_run = if c.is_lowercase() { lower_run + 1 } else { 0 };
+    }
+    spaced.split_whitespace().map(str::to_lowercase).collect()
+}
+
+/// The unit that a name states. `s` and `us` are words too, so where they stand matters.
+fn unit_in(words: &[String]) -> Option<(usize, SourceUnit)> {
+    let plain = |word: &String| among(TIME, word) || among(FILLER, word) || among(AVERAGE, word);
+    words.iter().enumerate().rev().find_map(|(index, word)| {
+        let unit = SourceUnit::spelled(word)?;
+        let (before, after) = (&words[..index], &words[index + 1..]);
+        let is_a_word_too = matches!(word.as_str(), "s" | "us" | "second");
+        let follows_time = before.last().is_some_and(|word| among(TIME, word));
+        // In `after 5 ms` the unit belongs to the 5, but in `rsa_2048_ms` to the column.
+        let counted = before.len() > 1 && before[before.len() - 2] == "after";
+        let fits = after.iter().all(plain) || (!is_a_word_too && (follows_time || index == 0));
+        let ordinal = word == "second" && (index == 0 || !after.is_empty());
+        (fits && !counted && !ordinal).then_some((index, unit))
+    })
+}
+
+impl Meaning {
+    pub(crate) fn of(name: &str) -> Self {
+        let words = words(name);
+        let found = unit_in(&words);
+        let has = |list: &str| words.iter().any(|word| among(list, word));
+        let last_is = |list: &str| words.last().is_some_and(|word| among(list, word));
+        let is_percentile = |word: &String| {
+            let digits = word.strip_prefix('p').or(word.strip_suffix("th"));
+            digits.is_some_and(|digits| digits.parse::<u16>().is_ok())
+        };
+        // `max_ms` is a summary, but `max weight key` may be a class of inputs.
+        let only_statistics = words.iter().all(|word| {
+            [TIME, FILLER, AVERAGE, SUMMARY]
+                .iter()
+                .any(|list| among(list, word))
+                || is_percentile(word)
+                || word.parse::<u16>().is_ok()
+                || SourceUnit::spelled(word).is_some()
+        });
+        // `ops/s` is a rate, but `time/s` is a time in seconds.
+        let per_time = words.windows(3).any(|three| {
+            let time = SourceUnit::spelled(&three[2]).is_some() || among("min minute", &three[2]);
+            three[1] == "per" && time && !among(TIME, &three[0]) && three[0] != "t"
+        });
+        let per_op = words
+            .windows(2)
+            .any(|two| two[0] == "per" && among("op iter", &two[1]));
+        // A long name, or one with a number, describes a class of inputs: `padding of 8 bytes`.
+        let terse = words.len() <= 4 && !words.iter().any(|word| is_numeric(word));
+        let timed = found.is_some() || has(TIME);
+        let tagged = |list: &str| last_is(list) || (terse && !timed && has(list));
+
+        let role = if per_time || (found.is_none() && terse && tagged(THROUGHPUT)) {
+            Role::Throughput
+        } else if found.is_none() && terse && (tagged(SIZE) || words == ["b", "per", "op"]) {
+            Role::Size
+        } else if terse
+            && (has("timestamp datetime epoch")
+                || (has(CLOCK) && !has("to latency duration elapsed")))
+        {
+            Role::Timestamp
+        } else if last_is(FOREIGN_UNITS) && has(TIME) {
+            Role::ForeignUnit
+        } else if only_statistics && (has(SUMMARY) || words.iter().any(is_percentile)) {
+            Role::Summary
+        } else if (has(AVERAGE) && (only_statistics || timed)) || (per_op && timed) {
+            Role::Average
+        } else if timed {
+            Role::Timing
+        } else if name == "#" || (terse && last_is(BOOKKEEPING)) {
+            Role::Bookkeeping
+        } else {
+            Role::Unknown
+        };
+        Self {
+            role,
+            unit: found.map(|(_, unit)| unit),
+        }
+    }
+
+    /// Refuses a column that holds no timings, and marks one of averages.
+    pub(crate) fn admit(self, name: &str) -> Result<Option<Batched>> {
+        let what = match self.role {
+            Role::Timing | Role::Unknown | Role::Bookkeeping => return Ok(None),
+            Role::Average => {
+                return Ok(Some(Batched {
+                    reason: format!("the column is named {}", quoted(name)),
+                    remedy: "time each call by itself, and name the column as in `time_ns`",
+                }));
+            }
+            Role::ForeignUnit => {
+                return Err(refusal!(
+                    Unit,
+                    "{} is in a unit that isn't read; convert it to {UNIT_NAMES}",
+                    quoted(name)
+                ));
+            }
+            Role::Timestamp => "a timestamp",
+            Role::Summary => "a summary with no samples",
+            Role::Throughput => "a throughput",
+            Role::Size => "a size",
+        };
+        Err(refusal!(
+            NotTimings,
+            "{} is {what}, not the time of each operation; export the single timings, and pick \
+             them with {COLUMN_OPTION}. If the name misleads, change it, as to `time_ns`",
+            quoted(name)
+        ))
+    }
+}
+
+/// The unit that a cell holds alone, perhaps in brackets.
+pub(crate) fn bare_unit(cell: &str) -> Option<SourceUnit> {
+    let inner = trim(cell.trim_matches(['(', ')', '[', ']']));
+    SourceUnit::spelled(inner.strip_prefix("in ").unwrap_or(inner))
+}
+
+/// Whether, in a row divided by spaces, `unit` belongs to the cell before it.
+pub(crate) fn takes_unit(cell: &str, unit: &str) -> bool {
+    unit.starts_with(['(', '[']) || cell.ends_with(|c: char| c.is_ascii_digit()) && is_numeric(cell)
+}
+
+/// Whether a name says that its column divides the rows into series.
+pub(crate) fn is_label(name: &str) -> bool {
+    among(LABEL, &words(name).concat())
+}
+
+/// Whether a cell stands for a measurement that failed, so that it can't be a header.
+pub(crate) fn is_failure(cell: &str) -> bool {
+    let words = words(cell);
+    let first_fails = words.first().is_none_or(|word| among(FAILURE, word));
+    let letters = cell.chars().filter(|c| c.is_alphabetic()).count();
+    let broken_number = cell.starts_with(|c: char| c.is_ascii_digit() || "<>~-+.".contains(c))
+        && (letters < 3 || words.len() == 1);
+    (first_fails && unit_in(&words).is_none())
+        || broken_number
+        || words == ["n", "per", "a"]
+        || cell.starts_with('#')
+}
+
+/// Whether a row that starts with this cell sums up other rows.
+pub(crate) fn is_summary_label(cell: &str) -> bool {
+    const LABELS: [&str; 17] = [
+        "total",
+        "totals",
+        "subtotal",
+        "grand total",
+        "sum",
+        "mean",
+        "average",
+        "avg",
+        "median",
+        "min",
+        "max",
+        "minimum",
+        "maximum",
+        "stddev",
+        "stdev",
+        "std",
+        "count",
+    ];
+    let cell = cell.trim_end_matches([':', '.', ' ']);
+    LABELS.iter().any(|label| cell.eq_ignore_ascii_case(label))
+}

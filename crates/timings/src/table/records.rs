@@ -1,0 +1,187 @@
+//! Lines as rows, and rows as cells.
+//!
+//! A general CSV parser won't do here: it lets an unclosed quote swallow the rows after it, and it
+//! needs the delimiter before it can find where a row ends.
+
+use std::io::Read;
+use std::ops::Range;
+
+use crate::error::{Result, refusal};
+use crate::limits;
+use crate::lines::Lines;
+use crate::text::trim;
+
+/// The rows and comments of a stream, without its blank lines.
+pub(crate) struct Records<R> {
+    lines: Lines<R>,
+    /// The current row, if a quoted cell carried it over several lines.
+    joined: Option<String>,
+    line: u64,
+}
+
+impl<R: Read> Records<R> {
+    pub(crate) fn new(source: R) -> Self {
+        Self {
+            lines: Lines::new(source),
+            joined: None,
+            line: 0,
+        }
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        self.joined.as_deref().unwrap_or_else(|| self.lines.line())
+    }
+
+    /// The line on which the record starts.
+    pub(crate) fn line(&self) -> u64 {
+        self.line
+    }
+
+    pub(crate) fn spans_lines(&self) -> bool {
+        self.joined.is_some()
+    }
+
+    pub(crate) fn found_data(&mut self) {
+        self.lines.found_data();
+    }
+
+    /// Moves to the next record, and says whether there is one.
+    pub(crate) fn advance(&mut self) -> Result<bool> {
+        self.joined = None;
+        while self.lines.advance()? {
+            let text = self.lines.line();
+            if trim(text).is_empty() {
+                continue;
+            }
+            self.line = self.lines.number();
+            if text.bytes().any(|byte| byte == b'"')
+                && comment(text).is_none()
+                && ends_in_quotes(text, false)
+            {
+                self.joined = Some(self.join()?);
+            }
+            return Ok(true);
+        }
+        Ok(false)
+    }
+
+    fn join(&mut self) -> Result<String> {
+        let mut row = self.lines.line().to_owned();
+        while self.lines.advance()? && row.len() + self.lines.line().len() < limits::LINE_BYTES {
+            row.push('\n');
+            row.push_str(self.lines.line());
+            if !ends_in_quotes(self.lines.line(), true) {
+                return Ok(row);
+            }
+        }
+        Err(refusal!(
+            Malformed,
+            "a quote opens here and is not closed; close it or remove it"
+        )
+        .at(self.line))
+    }
+}
+
+/// Whether a line ends inside a quoted cell, under any delimiter.
+fn ends_in_quotes(line: &str, mut inside: bool) -> bool {
+    let mut may_open = !inside;
+    for byte in line.bytes() {
+        match byte {
+            // A doubled quote closes the cell and opens it again.
+            b'"' if inside => (inside, may_open) = (false, true),
+            b'"' if may_open => inside = true,
+            b',' | b';' | b'\t' | b'|' => may_open = true,
+            b' ' => {}
+            _ => may_open = false,
+        }
+    }
+    inside
+}
+
+/// The text of a comment line. A spreadsheet's error value also starts with `#`, but it stands
+/// where a timing should be.
+pub(crate) fn comment(line: &str) -> Option<&str> {
+    const ERRORS: [&str; 8] = [
+        "N/A", "DIV/0!", "VALUE!", "REF!", "NAME?", "NUM!", "NULL!", "NV",
+    ];
+    let line = trim(line);
+    let Some(rest) = line.strip_prefix('#') else {
+        return line.strip_prefix("//");
+    };
+    let cell = rest.split([',', ';', '\t']).next().unwrap_or(rest);
+    let is_error = ERRORS.iter().any(|error| cell.eq_ignore_ascii_case(error))
+        || (cell.ends_with('!') && cell[..cell.len() - 1].chars().all(char::is_uppercase));
+    (!is_error).then_some(rest)
+}
+
+/// What divides a row into cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Delimiter {
+    /// Nothing: the row is one cell.
+    None,
+    Byte(u8),
+    /// Runs of spaces, except before a unit, as in `3 ms` or `time (ms)`.
+    Spaces,
+}
+
+impl Delimiter {
+    /// Replaces `cells` by the places of the row's cells, quotes included.
+    pub(crate) fn split(self, row: &str, cells: &mut Vec<Range<usize>>) -> Result<()> {
+        cells.clear();
+        let delimiter = match self {
+            Self::None => {
+                cells.push(0..row.len());
+                return Ok(());
+            }
+            Self::Byte(byte) => byte,
+            Self::Spaces => b' ',
+        };
+        let (mut start, mut inside, mut may_open) = (0, false, true);
+        for (index, byte) in row.bytes().enumerate() {
+            if byte == b'"' {
+                (inside, may_open) = (!inside && may_open, inside);
+            } else if byte == delimiter && !inside {
+                self.add(row, start..index, cells)?;
+                (start, may_open) = (index + 1, true);
+            } else if byte != b' ' {
+                may_open = false;
+            }
+        }
+        self.add(row, start..row.len(), cells)
+    }
+
+    fn add(self, row: &str, cell: Range<usize>, cells: &mut Vec<Range<usize>>) -> Result<()> {
+        if self == Self::Spaces {
+            if cell.is_empty() {
+                return Ok(());
+            }
+            if let Some(last) = cells.last_mut()
+                && super::name::bare_unit(&row[cell.clone()]).is_some()
+                && super::name::takes_unit(&row[last.clone()], &row[cell.clone()])
+            {
+                last.end = cell.end;
+                return Ok(());
+            }
+        }
+        cells.push(cell);
+        limits::check_columns(cells.len())
+    }
+
+    /// The row's cells, without their quotes.
+    pub(crate) fn cells(self, row: &str) -> Result<Vec<&str>> {
+        let mut cells = Vec::new();
+        self.split(row, &mut cells)?;
+        Ok(cells.into_iter().map(|cell| unquote(&row[cell])).collect())
+    }
+}
+
+/// A cell without the spaces and quotes around it. Doubled quotes inside stay doubled.
+pub(crate) fn unquote(cell: &str) -> &str {
+    let cell = trim(cell);
+    match cell.as_bytes() {
+        [b'"', .., b'"'] | [b'\'', .., b'\''] => trim(&cell[1..cell.len() - 1]),
+        // How exporters keep a spreadsheet from reformatting a value.
+        [b'=', b'"', .., b'"'] => trim(&cell[2..cell.len() - 1]),
+        _ => cell,
+    }
+}

@@ -1,0 +1,128 @@
+//! The units that users write.
+
+use std::fmt;
+use std::str::FromStr;
+
+use ctopt_bucketing::Unit;
+
+use crate::Error;
+use crate::error::{Result, UNIT_OPTION, refusal};
+use crate::text::{quoted, trim};
+
+/// The unit that a file's values are written in. It parses from the usual spellings, in any case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum SourceUnit {
+    /// `ns`
+    Nanoseconds,
+    /// `us` or `µs`
+    Microseconds,
+    /// `ms`
+    Milliseconds,
+    /// `s`
+    Seconds,
+    /// `instructions`
+    Instructions,
+    /// `cycles`
+    Cycles,
+}
+
+/// The units, for messages.
+pub(crate) const UNIT_NAMES: &str = "ns, us, ms, s, instructions or cycles";
+
+impl SourceUnit {
+    /// The unit that such values are converted to.
+    pub fn unit(self) -> Unit {
+        match self {
+            Self::Instructions => Unit::Instructions,
+            Self::Cycles => Unit::Cycles,
+            _ => Unit::Ns,
+        }
+    }
+
+    /// The power of ten that converts to [`Self::unit`].
+    pub(crate) fn exponent(self) -> i64 {
+        match self {
+            Self::Seconds => 9,
+            Self::Milliseconds => 6,
+            Self::Microseconds => 3,
+            _ => 0,
+        }
+    }
+
+    /// The unit that a word spells. It doesn't allocate, since a file may have one in every cell.
+    pub(crate) fn spelled(word: &str) -> Option<Self> {
+        let mut folded = [0; 16];
+        let mut length = 0;
+        // `Â` is what is left of a UTF-8 `µ` that was once read as Windows-1252.
+        let word = word.strip_prefix('Â').unwrap_or(word);
+        for c in word.strip_suffix('.').unwrap_or(word).chars() {
+            *folded.get_mut(length)? = match c {
+                // The micro sign, Greek mu, and the capital that both turn into.
+                '\u{B5}' | '\u{3BC}' | '\u{39C}' => b'u',
+                _ => u8::try_from(c).ok()?.to_ascii_lowercase(),
+            };
+            length += 1;
+        }
+        Some(match &folded[..length] {
+            b"ns" | b"nsec" | b"nsecs" | b"nanos" | b"nanosec" | b"nanosecs" | b"nanosecond"
+            | b"nanoseconds" => Self::Nanoseconds,
+            b"us" | b"usec" | b"usecs" | b"micros" | b"microsec" | b"microsecs"
+            | b"microsecond" | b"microseconds" => Self::Microseconds,
+            b"ms" | b"msec" | b"msecs" | b"millis" | b"millisec" | b"millisecs"
+            | b"millisecond" | b"milliseconds" => Self::Milliseconds,
+            b"s" | b"sec" | b"secs" | b"second" | b"seconds" => Self::Seconds,
+            b"instructions" | b"instruction" | b"instr" | b"instrs" | b"insn" | b"insns" => {
+                Self::Instructions
+            }
+            b"cycles" | b"cycle" | b"cyc" | b"cpu-cycles" | b"cpu cycles" | b"clock cycles" => {
+                Self::Cycles
+            }
+            _ => return None,
+        })
+    }
+
+    /// The unit that a file states, after checking that the user's option agrees.
+    pub(crate) fn agreed(self, option: Option<Self>) -> Result<Self> {
+        match option {
+            Some(given) if given != self => Err(refusal!(
+                Unit,
+                "the file says that its values are in {self}, but {UNIT_OPTION} says {given}; \
+                 leave the option out, or correct the one that is wrong"
+            )),
+            _ => Ok(self),
+        }
+    }
+}
+
+impl From<Unit> for SourceUnit {
+    fn from(unit: Unit) -> Self {
+        match unit {
+            Unit::Instructions => Self::Instructions,
+            Unit::Cycles => Self::Cycles,
+            _ => Self::Nanoseconds,
+        }
+    }
+}
+
+impl FromStr for SourceUnit {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Self::spelled(trim(text))
+            .ok_or_else(|| refusal!(Unit, "{} is not a unit; use {UNIT_NAMES}", quoted(text)))
+    }
+}
+
+impl fmt::Display for SourceUnit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Nanoseconds => "ns",
+            Self::Microseconds => "us",
+            Self::Milliseconds => "ms",
+            Self::Seconds => "s",
+            Self::Instructions => "instructions",
+            Self::Cycles => "cycles",
+        })
+    }
+}

@@ -1,0 +1,43 @@
+//! The readers, through the public interface.
+
+mod saved;
+
+use ctopt_timings::{Error, ErrorKind, Options, Series, read};
+
+/// Options from text, in which an empty string gives none.
+fn options(unit: &str, column: &str) -> Options {
+    Options::new(
+        (!unit.is_empty()).then(|| unit.parse().unwrap()),
+        column.parse().ok(),
+    )
+}
+
+fn try_read(file: impl AsRef<[u8]>, unit: &str, column: &str) -> Result<Series, Error> {
+    read(file.as_ref(), &options(unit, column))
+}
+
+#[track_caller]
+fn series(file: impl AsRef<[u8]>, unit: &str, column: &str) -> Series {
+    let file = file.as_ref();
+    try_read(file, unit, column)
+        .unwrap_or_else(|error| panic!("{:?}: {error}", String::from_utf8_lossy(file)))
+}
+
+#[track_caller]
+fn values(file: impl AsRef<[u8]>, unit: &str, column: &str) -> Vec<u64> {
+    series(file, unit, column).samples.values().to_vec()
+}
+
+/// Checks the kind of a refusal, and a part of its message.
+#[track_caller]
+fn refused(file: impl AsRef<[u8]>, unit: &str, column: &str, kind: ErrorKind, part: &str) {
+    let shown = String::from_utf8_lossy(file.as_ref()).into_owned();
+    let error = try_read(file, unit, column).expect_err(&shown);
+    assert_eq!(error.kind(), kind, "{shown:?}: {error}");
+    assert!(error.to_string().contains(part), "{shown:?}: {error}");
+}
+
+#[track_caller]
+fn assert_noted(notes: &[String], part: &str) {
+    assert!(notes.iter().any(|note| note.contains(part)), "{notes:?}");
+}

@@ -1,0 +1,316 @@
+//! Tables as people save them.
+
+use ctopt_timings::ErrorKind::{Ambiguous, Column, Malformed, NotTimings, Unit};
+
+use crate::{assert_noted, refused, series, values};
+
+const CLEAN: [u64; 3] = [3_250_000, 3_100_000, 1_204_500_000];
+
+#[test]
+fn every_way_to_save_a_table_gives_the_same_values() {
+    let files = [
+        "time_ms\n3.25\n3.1\n1204.5\n",
+        "time_ms\r\n3.25\r\n3.1\r\n1204.5",
+        "time_ms\r3.25\r3.1\r1204.5\r",
+        "time_ms\r\r\n3.25\r\r\n3.1\r\r\n1204.5\r\r\n\u{1A}",
+        "\u{FEFF}TIME_MS\n3.25\n\n  \n3.1\n1204.5\n\n",
+        "timeMs\n3,25\n3,1\n1204,5\n",
+        "Latency, ms\n3,25\n3,1\n1204,5\n",
+        "Latency (ms)\n3,25\n3,1\n1.204,5\n",
+        "Latency [ms]\n3.25\n3.1\n1,204.5\n",
+        "Wall time in milliseconds\n3,25\n3,1\n1 204,5\n",
+        "time / ms\n3.25\n3.1\n1'204.5\n",
+        "time/s\n3.25e-3\n3.1E-03\n+1.2045\n",
+        "time_ns\n3,250,000\n3,100,000\n1,204,500,000\n",
+        "time_ns\n3.250.000\n3.100.000\n1.204.500.000\n",
+        "time_ns\n32,50,000\n31,00,000\n1,20,45,00,000\n",
+        "time (\u{3BC}s)\n3\u{A0}250\n3\u{202F}100\n1_204_500\n",
+        "3.25ms\n3100 µs\n1.2045 S\n",
+        "\"time_ms\"\n\"3,25\"\n\"3,1\"\n\"1204,5\"\n",
+        "time_ms,\n3.25,\n3.1,\n1204.5,\n",
+        "time_ms\n3.25;\n3.1;\n1204.5;\n",
+        "run,time_ms\n1,3.25\n,\n2,3.1\n3,\"1,204.5\"\n",
+        "run;time_ms\n1;3,25\n2;3,1\n3;1.204,5\n;\n",
+        "sep=;\nrun;time_ms\n1;3,25\n2;3,1\n3;1204,5\n",
+        "run\ttime_ms\n1\t3,25\n2\t3,1\n3\t1204,5\n",
+        "run , time_ms\n1 , 3.25\n2 , \"3.1\"\n3 , =\"1204.5\"\n",
+        "run   time (ms)\n  1   3.25\n  2   3.1\n  3   1204.5\n",
+        "run time_ms\n1 3,25\n2 3,1\n3 1204,5\n",
+        "| run | time_ms |\n|---|---|\n| 1 | 3.25 |\n| 2 | 3.1 |\n| 3 | 1204.5 |\n",
+        ",time_ms\n0,3.25\n1,3.1\n2,1204.5\n",
+        "\"time_ms\"\n\"1\" 3.25\n\"2\" 3.1\n\"3\" 1204.5\n",
+        "run,\"Latency\n(ms)\"\n1,3.25\n2,3.1\n3,1204.5\n",
+        "run,Latency\n,ms\n1,3.25\n2,3.1\n3,1204.5\n",
+        "value,unit\n3.25,ms\n3100,us\n1.2045,s\n",
+        "# time_ms\n3.25\n3.1\n1204.5\n",
+        "#,time_ms\n1,3.25\n2,3.1\n3,1204.5\n",
+        "# it's \"quoted\n// more\ntime_ms\n3.25\n# pause\n3.1\n1204.5\n",
+        "Decryption, run 7\n\ntime_ms\n3.25\n3.1\n1204.5\n",
+        "Timings of 25 March 2024\nHost 7\nBuild 12\nRun 3\ntime_ms\n3.25\n3.1\n1204.5\n",
+        "Latency report,,\n,,\nrun,time_ms,bytes\n1,3.25,9\n2,3.1,9\n3,1204.5,9\n",
+        "Samples,3\nKey,2048\nhost,time_ms\na,3.25\nb,3.1\nc,1204.5\n",
+        "time_ms\n3.25\n\u{FEFF}time_ms\n3.1\n1204.5\n",
+        "timestamp_ms,key_bits,elapsed_ms,ops/s\n17,2048,3.25,9\n19,2048,3.1,8\n25,2048,1204.5,7\n",
+        "agent,time_ms\na (b; c),3.25\n\"d, \"\"e\"\"\",3.1\n5\" disk,1204.5\n",
+    ];
+    for file in files {
+        let series = series(file, "", "");
+        assert_eq!(series.samples.values(), CLEAN, "{file:?}");
+        assert_eq!(series.batched, None, "{file:?}");
+    }
+}
+
+#[test]
+fn every_encoding_gives_the_same_values() {
+    let text = "time (µs)\r\n3250\r\n3100\r\n1204500\r\n";
+    for text in [text.to_owned(), format!("\u{FEFF}{text}")] {
+        for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+            let file: Vec<u8> = text.encode_utf16().flat_map(bytes).collect();
+            assert_eq!(values(&file, "", ""), CLEAN);
+            assert_eq!(
+                ctopt_timings::decode_text(&file).unwrap(),
+                text.trim_start_matches('\u{FEFF}')
+            );
+        }
+    }
+    let windows: Vec<u8> = text.chars().map(|c| c as u8).collect();
+    assert_eq!(values(&windows, "", ""), CLEAN);
+    assert_eq!(ctopt_timings::decode_text(&windows).unwrap(), text);
+    assert_eq!(values(text.replace('µ', "Âµ"), "", ""), CLEAN);
+    refused(b"PK\x03\x04\x14\0", "", "", Malformed, "workbook");
+    refused(b"\x1F\x8B\x08\0", "", "", Malformed, "compressed");
+    refused([0; 64], "", "", Malformed, "binary");
+}
+
+#[test]
+fn tables_without_a_header() {
+    assert_eq!(values("5\n7\n", "us", ""), [5000, 7000]);
+    assert_eq!(values("1,340\n2,351\n3,362\n", "ns", ""), [340, 351, 362]);
+    assert_eq!(values("7,340\n2,351\n", "ns", "2"), [340, 351]);
+    assert_eq!(values("3,4\n3,05\n", "us", ""), [3400, 3050]);
+    assert_eq!(
+        values("3,400,809\n3,038,117\n", "ns", ""),
+        [3_400_809, 3_038_117]
+    );
+    assert_eq!(
+        values("1 3,4\n2 3,5\n3 3,25\n", "us", ""),
+        [3400, 3500, 3250]
+    );
+    refused("3,4\n3,52\n", "ms", "", Ambiguous, "add a header");
+    refused(
+        "7.5,340\n2.5,351\n",
+        "ms",
+        "",
+        Column,
+        "1 `column 1`, 2 `column 2`",
+    );
+}
+
+#[test]
+fn a_separator_is_settled_by_any_other_number_or_refused() {
+    refused(
+        "time_us\n1,234\n1,301\n",
+        "",
+        "",
+        Ambiguous,
+        "line 2: `1,234` is ambiguous",
+    );
+    refused("time_us\n987\n1.023\n", "", "", Ambiguous, "line 3");
+    refused(
+        "time_ns\n1.234\n1.301\n",
+        "",
+        "",
+        Ambiguous,
+        "`1234` or as `1.2340`",
+    );
+    refused("time_ms\n1.5\n1,5\n2.5\n", "", "", Ambiguous, "line 3");
+    assert_eq!(
+        values("time_us\n1,234\n7\n1,5\n", "", ""),
+        [1234, 7000, 1500]
+    );
+    assert_eq!(values("time_us\n1,234\n1.5\n", "", ""), [1_234_000, 1500]);
+    assert_eq!(values("time_us\n1,234\n0,987\n", "", ""), [1234, 987]);
+    assert_eq!(values("load;time_us\n0,5;1,234\n", "", ""), [1234]);
+    let printed = series("time_us\n1.234\n1.301\n", "", "");
+    assert_eq!(printed.samples.values(), [1234, 1301]);
+    assert_noted(&printed.notes, "decimal point");
+}
+
+#[test]
+fn units_must_be_given_and_agree() {
+    refused(
+        "time\n5\n",
+        "",
+        "",
+        Unit,
+        "`--unit` (or `unit` in the config)",
+    );
+    refused("time_ms\n5\n", "us", "", Unit, "in ms, but `--unit`");
+    refused("5 ms\n", "us", "", Unit, "line 1");
+    refused("time_ms\n5 us\n", "", "", Unit, "line 2");
+    refused("5 ms\n6\n", "", "", Unit, "line 2");
+    refused("5 ms\n6 cycles\n", "", "", Unit, "line 2");
+    refused("5 kB\n6 kB\n", "ms", "", Unit, "`kB`");
+    refused("time (minutes)\n5\n", "s", "", Unit, "convert");
+    refused("value,unit\n5,ops/s\n", "s", "", Unit, "ops/s");
+    refused("latency_us_east\n5\n", "", "", Unit, "no unit");
+    let counts = series("Instructions\n12\n", "", "").samples;
+    assert_eq!(counts.unit(), ctopt_bucketing::Unit::Instructions);
+}
+
+#[test]
+fn a_bad_value_is_an_error_wherever_it_stands() {
+    let bad = [
+        "-3", "NaN", "inf", "timeout", "N/A", "#N/A", "#DIV/0!", "3.4.5", "12x4", ">5000", "-",
+    ];
+    for bad in bad {
+        for (file, line) in [
+            (format!("{bad}\n5\n6\n7\n"), 1),
+            (format!("time\n{bad}\n5\n6\n"), 2),
+            (format!("time\n5\n\n{bad}\n6\n"), 4),
+            (format!("time\n5\n6\n{bad}"), 4),
+            (format!("run,time\n1,{bad}\n2,5\n3,6\n"), 2),
+            (format!("host,time\na,{bad}\nb,5\nc,6\n"), 2),
+            (format!("a,{bad}\nb,5\nc,6\n"), 1),
+        ] {
+            let error = crate::try_read(&file, "ms", "").expect_err(&file);
+            assert_eq!(error.line(), Some(line), "{file:?}: {error}");
+        }
+    }
+    refused("time_ms\nsegfault\n5\n", "", "", Malformed, "line 2");
+    refused(
+        "run,time_ms\n1,5\n2,\n3,6\n",
+        "",
+        "",
+        Malformed,
+        "line 3: the value is missing",
+    );
+    refused("run,time_ms\n1,5\n2,6\n3,\n", "", "", Malformed, "line 4");
+    refused("a_ms,b_ms\n1,5\n2,\n3,6\n", "", "b", Malformed, "line 3");
+    refused(
+        "run,time_ms\n1,5\n2,6,5\n",
+        "",
+        "",
+        Malformed,
+        "line 3: the row has 3 cells",
+    );
+    refused(
+        "time_ms,note\n1,\"x\n2,y\n",
+        "",
+        "",
+        Malformed,
+        "line 2: a quote",
+    );
+}
+
+#[test]
+fn whatever_is_passed_over_or_doubtful_is_noted() {
+    let notes = |file: &str, column: &str| series(file, "ms", column).notes;
+    assert_eq!(notes("run,time_ms\n1,5\n\n2,4\n", ""), [""; 0]);
+    assert_noted(&notes("My report\ntime\n5\n", ""), "line 1: `My report`");
+    assert_noted(&notes("oops\n5\n", ""), "`oops`, was taken for the header");
+    assert_noted(&notes("time\n5\n#900\n6\n", ""), "1 row, from line 3");
+    assert_noted(&notes("time\n5\ntime\n6\n", ""), "repeats of the header");
+    assert_noted(
+        &notes("time,x\n5,\"\n900,\"\n6,a\n", ""),
+        "spans several lines",
+    );
+    assert_noted(&notes("a,b\n5,1\n7,2\n6,\n", "b"), "ends before");
+    assert_noted(&notes("time,x\n5,a\n7,b\n6", ""), "fewer cells");
+    assert_noted(&notes("5\n0\n6\n", ""), "zero");
+    assert_noted(&notes("5\n7\n6\n18\n", ""), "sum of the others");
+    let rising: String = (100..120).map(|value| format!("{value}\n")).collect();
+    assert_noted(&notes(&rising, ""), "timestamps");
+}
+
+#[test]
+fn other_measures_are_never_taken_for_times() {
+    for name in [
+        "ops/s",
+        "req_per_sec",
+        "Throughput",
+        "MB/s",
+        "bytes",
+        "size_kb",
+        "B/op",
+        "p99_ms",
+        "max",
+        "timestamp",
+        "start_time_ms",
+    ] {
+        for column in ["", name] {
+            refused(
+                format!("run,{name}\n1,5\n2,7\n3,6\n"),
+                "ms",
+                column,
+                NotTimings,
+                name,
+            );
+        }
+    }
+    let hyperfine = "command,mean,stddev,median,user,system,min,max\nx,1.5,0.1,1.5,1,0.5,1,2\n";
+    refused(hyperfine, "s", "", NotTimings, "summary");
+    refused(
+        "run,time_ms\n1,5\n2,7\nTotal,12\n",
+        "",
+        "",
+        NotTimings,
+        "line 4",
+    );
+    refused(
+        "stat,time_ms\nmean,5\nmax,7\n",
+        "",
+        "",
+        NotTimings,
+        "line 2",
+    );
+    assert_eq!(values("op,time_ns\nsum,5\nsum,7\n", "", ""), [5, 7]);
+    for name in ["mean_ms", "ns/op", "Average time (us)"] {
+        assert!(
+            series(format!("{name}\n5\n7\n"), "", "").batched.is_some(),
+            "{name}"
+        );
+    }
+    for empty in ["", "\n\n", "time_ms\n", "# nothing\n", "just words\n"] {
+        refused(empty, "ms", "", NotTimings, "no timings");
+    }
+    refused("0\n0.1\n", "ns", "", NotTimings, "every sample is zero");
+}
+
+#[test]
+fn a_series_is_picked_by_name_or_number() {
+    let wide = "run,Sign (ms),verify_us\n1,5,7\n2,4,9\n";
+    refused(wide, "", "", Column, "2 `Sign (ms)`, 3 `verify_us`");
+    refused(wide, "", "sing", Column, "no series `sing`");
+    refused(wide, "", "0", Column, "no series `0`");
+    for column in ["3", "verify_us", "VERIFY", "Verify (us)"] {
+        assert_eq!(values(wide, "", column), [7000, 9000]);
+    }
+    refused("t_ms,t_ms\n1,2\n", "", "t_ms", Column, "the number of one");
+    assert_eq!(
+        values("run,2048,3072\n1,5,9\n2,4,8\n", "ns", "3072"),
+        [9, 8]
+    );
+
+    let long = "backend,time_ns\nfast,5\nslow,50\nfast,6\nslow,60\n";
+    refused(long, "", "", Column, "`backend=fast`, `backend=slow`");
+    refused(long, "", "quick", Column, "`backend=fast`");
+    for column in ["slow", "Backend=Slow", "time_ns,backend=slow"] {
+        assert_eq!(values(long, "", column), [50, 60]);
+    }
+    assert_noted(
+        &series(long, "", "time_ns").notes,
+        "2 series were read as one",
+    );
+}
+
+#[test]
+fn names_from_a_file_stay_text() {
+    let error = crate::try_read("a\u{1B}[2J_ms,b\u{202E}_ms\n1,2\n", "", "").unwrap_err();
+    assert!(
+        error
+            .to_string()
+            .ends_with(r"1 `a\u{1b}[2J_ms`, 2 `b\u{202e}_ms`"),
+        "{error}"
+    );
+}
