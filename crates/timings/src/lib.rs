@@ -8,6 +8,7 @@
 
 #![forbid(unsafe_code)]
 
+mod bootstrap;
 mod collect;
 mod error;
 pub mod leak;
@@ -18,10 +19,12 @@ mod options;
 mod quantity;
 mod series;
 mod source;
+mod student;
 mod table;
 mod text;
 mod unit;
 
+pub use bootstrap::saving_interval;
 pub use error::{Error, ErrorKind};
 pub use options::{Column, Options};
 pub use quantity::{Cost, parse_cost};

@@ -1,0 +1,94 @@
+//! An interval for the saving of one series against another.
+
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use crate::student::critical_t;
+
+/// With 2000, each end of an interval varies between seeds by about 1.5% of its width.
+const REPLICATES: usize = 2000;
+/// Beyond this many, longer blocks serve better than more of them, and the time stays bounded.
+const MAX_BLOCKS: usize = 256;
+/// The `|z|` that chance exceeds 5% of the time.
+const NORMAL_95: f64 = 1.96;
+
+/// An approximate 95% interval of `1 - mean(leaky) / mean(baseline)`, from series in the order taken.
+///
+/// Each series is resampled in about √n blocks of consecutive values, which keeps bursts of noise
+/// together. Blocks wrap around the end, so every value is equally likely to be drawn. The same seed
+/// gives the same interval. It takes linear time.
+///
+/// It is `None` where a series has under two values, or the baseline is all or mostly zeros.
+pub fn saving_interval(baseline: &[u64], leaky: &[u64], seed: u64) -> Option<[f64; 2]> {
+    let (baseline, leaky) = (Resampler::new(baseline)?, Resampler::new(leaky)?);
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    let mut savings: Vec<f64> = (0..REPLICATES)
+        .map(|_| 1.0 - leaky.mean(&mut rng) / baseline.mean(&mut rng))
+        .map(|saving| {
+            if saving.is_nan() {
+                f64::NEG_INFINITY
+            } else {
+                saving
+            }
+        })
+        .collect();
+    savings.sort_unstable_by(f64::total_cmp);
+    let tail = REPLICATES / 40;
+    let interval = [savings[tail - 1], savings[REPLICATES - tail]];
+    interval[0].is_finite().then_some(interval)
+}
+
+/// Draws means of one series by the circular block bootstrap.
+struct Resampler {
+    mean: f64,
+    /// The least and the greatest value, between which any mean lies.
+    range: [f64; 2],
+    /// `sums[i]` adds up the first `i` deviations from the mean, so a block costs one subtraction.
+    sums: Vec<f64>,
+    block: usize,
+    /// Few blocks understate the spread, and estimate it loosely. This factor makes up for both.
+    widening: f64,
+}
+
+impl Resampler {
+    fn new(values: &[u64]) -> Option<Self> {
+        let count = values.len();
+        if count < 2 {
+            return None;
+        }
+        let total: u128 = values.iter().map(|&value| u128::from(value)).sum();
+        let mean = total as f64 / count as f64;
+        let mut sums = Vec::with_capacity(count + 1);
+        let mut sum = 0.0;
+        sums.push(sum);
+        sums.extend(values.iter().map(|&value| {
+            sum += value as f64 - mean;
+            sum
+        }));
+        let block = count.isqrt().max(count.div_ceil(MAX_BLOCKS));
+        let blocks = count as f64 / block as f64;
+        // Overlapping blocks have half as many degrees of freedom again as separate ones.
+        let student = critical_t(0.05, 1.5 * (blocks - 1.0)) / NORMAL_95;
+        Some(Self {
+            mean,
+            range: [*values.iter().min()? as f64, *values.iter().max()? as f64],
+            sums,
+            block,
+            widening: student * (blocks / (blocks - 1.0)).sqrt(),
+        })
+    }
+
+    fn mean(&self, rng: &mut ChaCha8Rng) -> f64 {
+        let count = self.sums.len() - 1;
+        let mut deviation = 0.0;
+        for drawn in (0..count).step_by(self.block) {
+            let start = rng.random_range(0..count);
+            let end = start + self.block.min(count - drawn);
+            // The deviations add up to zero, so a block that wraps needs no further term.
+            let end = if end > count { end - count } else { end };
+            deviation += self.sums[end] - self.sums[start];
+        }
+        let mean = self.mean + self.widening * deviation / count as f64;
+        mean.clamp(self.range[0], self.range[1])
+    }
+}
