@@ -3,6 +3,7 @@
 //! Everything whose name ends in `_vartime` leaks its exponent through time or addresses. It runs
 //! on the same kernels as `ctopt-ctcore`, so a comparison shows the price of constant time alone.
 
+pub mod blinding;
 mod modular;
 mod scatter;
 mod strategy;
