@@ -1,0 +1,51 @@
+//! Why a workload can't be run, or went wrong.
+
+use crate::{Backend, Workload};
+
+/// Why a workload can't be run, or went wrong.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The request is wrong on any machine: an unknown name, a size out of range, or a backend
+    /// that can't run the workload.
+    #[error("{0}")]
+    Unsupported(String),
+
+    /// A system library is not installed, or is not the one expected.
+    #[error(
+        "can't load {library} ({reason}); install it (on Debian and Ubuntu, the package \
+         {package}), or set {variable} to the library's path"
+    )]
+    #[non_exhaustive]
+    LibraryMissing {
+        /// The library's name.
+        library: &'static str,
+        /// The Debian package that holds it.
+        package: &'static str,
+        /// The environment variable that names another file to load.
+        variable: &'static str,
+        /// What the loader said.
+        reason: String,
+    },
+
+    /// A case is damaged, or was made for another [`Spec`](crate::Spec).
+    #[error("unusable case: {0}")]
+    BadCase(&'static str),
+
+    /// A backend's result differs from the one that the generator computed.
+    #[error("{backend} gave a wrong result for {workload}, so its timings are worthless")]
+    #[non_exhaustive]
+    WrongResult {
+        /// The backend that ran.
+        backend: Backend,
+        /// What it ran.
+        workload: Workload,
+    },
+}
+
+impl Error {
+    /// Whether the request is sound, and this machine lacks something that it needs.
+    pub fn machine_lacks(&self) -> bool {
+        matches!(self, Self::LibraryMissing { .. })
+    }
+}

@@ -1,0 +1,150 @@
+//! Finding a shared library and its symbols.
+
+use std::error::Error as _;
+use std::ffi::{CStr, OsString, c_char};
+
+use crate::Error;
+
+/// Where a library is to be found.
+pub(super) struct Source {
+    pub name: &'static str,
+    /// The Debian package.
+    pub package: &'static str,
+    /// The environment variable that names a file to load in place of `files`.
+    pub variable: &'static str,
+    /// File names that carry the version of the binary interface: on Linux, then on macOS.
+    pub files: [&'static str; 2],
+}
+
+/// A library that stays loaded until the process ends, so that its symbols never dangle.
+pub(super) struct Loaded {
+    source: &'static Source,
+    #[cfg(unix)]
+    library: &'static libloading::Library,
+}
+
+impl Source {
+    pub(super) fn load(&'static self) -> Result<Loaded, Error> {
+        let named = std::env::var_os(self.variable).filter(|file| !file.is_empty());
+        let usual = self.files[usize::from(cfg!(target_os = "macos"))];
+        self.load_file(named.unwrap_or_else(|| usual.into()))
+    }
+
+    #[cfg(unix)]
+    fn load_file(&'static self, file: OsString) -> Result<Loaded, Error> {
+        if !cfg!(target_pointer_width = "64") {
+            return Err(self.missing("system libraries need a 64-bit machine"));
+        }
+        // SAFETY: loading runs the library's initialisers. Those of OpenSSL, GMP and Libgcrypt
+        // ask nothing of the caller, and a user who names another file vouches for it.
+        let library = unsafe { libloading::Library::new(&file) };
+        Ok(Loaded {
+            source: self,
+            library: Box::leak(Box::new(library.map_err(|error| self.failed(&error))?)),
+        })
+    }
+
+    #[cfg(not(unix))]
+    fn load_file(&'static self, _: OsString) -> Result<Loaded, Error> {
+        Err(self.missing("system libraries are loaded on Unix only"))
+    }
+
+    #[cfg(unix)]
+    fn failed(&self, error: &libloading::Error) -> Error {
+        // The outer error says only which call failed; the loader's own words are its source.
+        self.missing(error.source().unwrap_or(error))
+    }
+
+    pub(super) fn missing(&self, reason: impl std::fmt::Display) -> Error {
+        Error::LibraryMissing {
+            library: self.name,
+            package: self.package,
+            variable: self.variable,
+            reason: reason.to_string(),
+        }
+    }
+}
+
+impl Loaded {
+    /// The address of a symbol, as a `T`.
+    ///
+    /// # Safety
+    ///
+    /// `T` must be the symbol's function pointer type, or a pointer to its data type.
+    pub(super) unsafe fn symbol<T: Copy>(&self, name: &str) -> Result<T, Error> {
+        #[cfg(unix)]
+        {
+            // SAFETY: the caller vouches for the type, and the library is never unloaded.
+            let symbol = unsafe { self.library.get::<T>(name) };
+            Ok(*symbol.map_err(|error| self.source.failed(&error))?)
+        }
+        #[cfg(not(unix))]
+        Err(self.source.missing(name))
+    }
+}
+
+/// A copy of a C string; empty for a null pointer.
+///
+/// # Safety
+///
+/// `text` must be null, or point to a NUL-terminated string.
+pub(super) unsafe fn string(text: *const c_char) -> String {
+    if text.is_null() {
+        return String::new();
+    }
+    // SAFETY: the caller's promise.
+    let text = unsafe { CStr::from_ptr(text) };
+    text.to_string_lossy().into_owned()
+}
+
+/// Declares a table of C functions, each named as its symbol, and a way to fill it.
+macro_rules! functions {
+    ($($name:ident: $type:ty,)+) => {
+        #[allow(non_snake_case)]
+        struct Functions {
+            $($name: $type,)+
+        }
+
+        impl Functions {
+            fn find(library: &super::loader::Loaded) -> Result<Self, $crate::Error> {
+                // SAFETY: each type is the symbol's declaration in the library's header, for the
+                // version of the binary interface that the file name carries.
+                unsafe { Ok(Self { $($name: library.symbol(stringify!($name))?,)+ }) }
+            }
+        }
+    };
+}
+
+pub(super) use functions;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    static SOURCE: Source = Source {
+        name: "GMP",
+        package: "libgmp10",
+        variable: "CTOPT_GMP",
+        files: ["libgmp.so.10", "libgmp.10.dylib"],
+    };
+
+    #[test]
+    fn a_missing_library_names_its_package_and_the_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("absent.so");
+        let error = SOURCE.load_file(file.into()).err().unwrap();
+        assert!(error.machine_lacks());
+        let message = error.to_string();
+        assert!(message.contains("libgmp10"), "{message}");
+        assert!(!cfg!(unix) || message.contains("absent.so"), "{message}");
+    }
+
+    #[test]
+    #[ignore = "needs libgmp10"]
+    fn a_missing_symbol_is_a_missing_library() {
+        // SAFETY: the symbol doesn't exist, and the result is never called.
+        let found = unsafe { SOURCE.load().unwrap().symbol::<extern "C" fn()>("absent") };
+        let error = found.unwrap_err();
+        assert!(error.machine_lacks() && error.to_string().contains("absent"));
+    }
+}

@@ -1,0 +1,155 @@
+//! Reading a case's operands in order, as checked numbers of announced lengths.
+
+use std::any::{Any, TypeId};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use ctopt_ctcore::exp::Monoid;
+use ctopt_ctcore::{Montgomery, Nat};
+use ctopt_leaky::blinding::{Blinder, FixedBase};
+use num_bigint::BigUint;
+use rand::SeedableRng;
+use rand_chacha::ChaCha20Rng;
+
+use crate::convert::nat;
+use crate::ring::Ring;
+use crate::{Blinding, Case, Error, Spec, arena};
+
+const MISMATCH: Error = Error::BadCase("it was made for another workload, size or blinding");
+
+/// More than the moduli in a pool of keys of every class.
+const CACHE_ENTRIES: usize = 1024;
+
+/// How much longer than the key a fresh blinding exponent is. It leaves the exponent within
+/// `2^-64` of uniform modulo a group order of the key's length.
+const BLINDING_MARGIN_BITS: usize = 64;
+
+/// Set-up that cases share, under its type and the numbers that it depends on.
+#[derive(Default)]
+pub(crate) struct Cache(HashMap<(TypeId, Vec<Vec<u64>>), Rc<dyn Any>>);
+
+impl Cache {
+    pub(crate) fn get_or_make<T: 'static>(
+        &mut self,
+        numbers: &[&[u64]],
+        make: impl FnOnce() -> Result<T, Error>,
+    ) -> Result<Rc<T>, Error> {
+        arena::outside(|| {
+            let key = (
+                TypeId::of::<T>(),
+                numbers.iter().map(|n| n.to_vec()).collect(),
+            );
+            if let Some(Ok(found)) = self.0.get(&key).map(|found| found.clone().downcast()) {
+                return Ok(found);
+            }
+            if self.0.len() == CACHE_ENTRIES {
+                self.0.clear();
+            }
+            let made = Rc::new(make()?);
+            self.0.insert(key, made.clone());
+            Ok(made)
+        })
+    }
+}
+
+/// The operands of one case that a workload has yet to read.
+pub(crate) struct Operands<'a> {
+    pub spec: &'a Spec,
+    rest: &'a [BigUint],
+    rng: ChaCha20Rng,
+    cache: &'a mut Cache,
+    mark_secret: fn(&[u64]),
+}
+
+impl<'a> Operands<'a> {
+    pub(crate) fn new(
+        spec: &'a Spec,
+        case: &'a Case,
+        cache: &'a mut Cache,
+        mark_secret: fn(&[u64]),
+    ) -> Result<Self, Error> {
+        let (seed, rest) = case.operands.split_first().ok_or(MISMATCH)?;
+        let seed = u64::try_from(seed).map_err(|_| MISMATCH)?;
+        Ok(Self {
+            spec,
+            rest,
+            rng: ChaCha20Rng::seed_from_u64(seed),
+            cache,
+            mark_secret,
+        })
+    }
+
+    fn next(&mut self, valid: impl FnOnce(&BigUint) -> bool) -> Result<&'a BigUint, Error> {
+        self.rest
+            .split_off_first()
+            .filter(|number| valid(number))
+            .ok_or(MISMATCH)
+    }
+
+    /// A public number of at most `bits` bits.
+    pub(crate) fn public(&mut self, bits: usize) -> Result<Nat, Error> {
+        Ok(nat(self.next(|number| number.bits() <= bits as u64)?, bits))
+    }
+
+    /// A number of at most `bits` bits that a constant-time run must not leak.
+    pub(crate) fn secret(&mut self, bits: usize) -> Result<Nat, Error> {
+        self.public(bits)
+            .inspect(|number| (self.mark_secret)(number.limbs()))
+    }
+
+    /// An odd public number of exactly `bits` bits.
+    pub(crate) fn modulus(&mut self, bits: usize) -> Result<Nat, Error> {
+        let valid = |number: &BigUint| number.bits() == bits as u64 && number.bit(0);
+        Ok(nat(self.next(valid)?, bits))
+    }
+
+    /// The same, but secret.
+    pub(crate) fn secret_modulus(&mut self, bits: usize) -> Result<Nat, Error> {
+        self.modulus(bits)
+            .inspect(|number| (self.mark_secret)(number.limbs()))
+    }
+
+    /// The backend, modulo an odd number whose announced length is its true one.
+    pub(crate) fn ring(&mut self, modulus: &Nat) -> Result<Ring, Error> {
+        let field = Montgomery::new_odd(modulus, self.spec.kernel);
+        let rng = self.rng();
+        Ring::new(self.spec.backend, field, rng, self.cache)
+    }
+
+    /// A stream of randomness for use inside the run.
+    pub(crate) fn rng(&mut self) -> ChaCha20Rng {
+        ChaCha20Rng::from_rng(&mut self.rng)
+    }
+
+    /// The spec's blinding, if any, for a key of `key_bits` bits. `read` takes one element from
+    /// the case, which holds a base and the element that undoes it.
+    pub(crate) fn blinder<M: Monoid<Element: 'static>>(
+        &mut self,
+        group: &mut M,
+        modulus: &Nat,
+        key_bits: usize,
+        read: impl Fn(&mut Self) -> Result<M::Element, Error>,
+    ) -> Result<Option<Blinder<M::Element, ChaCha20Rng>>, Error> {
+        let Some(blinding) = self.spec.blinding_used() else {
+            return Ok(None);
+        };
+        let first = self.rest.first().ok_or(MISMATCH)?;
+        let (base, undo) = (read(self)?, read(self)?);
+        Ok(Some(match blinding {
+            Blinding::Squared => Blinder::squared(base, undo),
+            Blinding::Fresh => {
+                let bits = key_bits + BLINDING_MARGIN_BITS;
+                let key = [modulus.limbs(), &first.to_u64_digits()];
+                let make = || Ok(FixedBase::new(group, &base, bits));
+                let base = self.cache.get_or_make(&key, make)?;
+                let undo = FixedBase::new(group, &undo, bits);
+                Blinder::fresh(FixedBase::clone(&base), undo, self.rng())
+            }
+        }))
+    }
+
+    /// Fails unless every operand has been read.
+    pub(crate) fn finish(self) -> Result<(), Error> {
+        self.rest.is_empty().then_some(()).ok_or(MISMATCH)
+    }
+}

@@ -1,0 +1,121 @@
+//! Running cases: the set-up outside the measured region, the region, and the check after it.
+
+use std::fmt;
+
+use num_bigint::BigUint;
+
+use crate::arena::Slot;
+use crate::convert::big_from_limbs;
+use crate::operands::{Cache, Operands};
+use crate::tasks::{self, Task};
+use crate::{Case, Error, Spec};
+
+/// Room for a result modulo 16384 bits, the longest of any workload.
+const RESULT_LIMBS: usize = 256;
+
+/// Prepares the cases of one [`Spec`], and keeps between them what depends on the modulus alone.
+pub struct Runner {
+    spec: Spec,
+    cache: Cache,
+    mark_secret: fn(&[u64]),
+}
+
+impl Runner {
+    /// Checks the spec, and loads its library.
+    pub fn new(spec: &Spec) -> Result<Self, Error> {
+        spec.check()?;
+        Ok(Self {
+            spec: *spec,
+            cache: Cache::default(),
+            mark_secret: |_| {},
+        })
+    }
+
+    /// Test hook: shows `mark` the limbs of every secret and input, before their first use.
+    #[doc(hidden)]
+    pub fn mark_secrets_with(&mut self, mark: fn(&[u64])) {
+        self.mark_secret = mark;
+    }
+
+    /// Does all that comes before the measured region: contexts, tables and operands.
+    pub fn prepare(&mut self, case: &Case) -> Result<Operation, Error> {
+        let mut operands = Operands::new(&self.spec, case, &mut self.cache, self.mark_secret)?;
+        let (task, results) = Slot::claim().enter(|| {
+            let task = (tasks::definition(self.spec.workload).prepare)(&mut operands);
+            let room = |_| Vec::with_capacity(RESULT_LIMBS);
+            (task, (0..tasks::MOST_RESULTS).map(room).collect())
+        });
+        let task = task?;
+        operands.finish()?;
+        Ok(Operation {
+            spec: self.spec,
+            task,
+            temporaries: Slot::claim(),
+            results,
+            produced: None,
+            answers: case.answers.clone(),
+        })
+    }
+}
+
+/// One case, ready to run any number of times.
+pub struct Operation {
+    spec: Spec,
+    task: Task,
+    temporaries: Slot,
+    results: Vec<Vec<u64>>,
+    /// How many of `results` the last run filled.
+    produced: Option<usize>,
+    answers: Vec<BigUint>,
+}
+
+impl Operation {
+    /// The measured region: the secret operation, with any blinding, unblinding and renewal of
+    /// the blinding pair.
+    ///
+    /// Under [`SteadyAllocator`](crate::SteadyAllocator), a built-in constant-time backend
+    /// executes the same number of instructions here for every case.
+    #[inline(never)]
+    pub fn run(&mut self) {
+        self.produced = Some(self.temporaries.enter(|| {
+            let numbers = (self.task)();
+            for (result, number) in self.results.iter_mut().zip(&numbers) {
+                result.clear();
+                result.extend_from_slice(number.limbs());
+            }
+            numbers.len()
+        }));
+    }
+
+    /// Whether the last run gave the generator's answer. Before any run, it didn't.
+    pub fn verify(&self) -> Result<(), Error> {
+        let mut pairs = self.results.iter().zip(&self.answers);
+        if self.produced == Some(self.answers.len())
+            && pairs.all(|(result, answer)| big_from_limbs(result) == *answer)
+        {
+            return Ok(());
+        }
+        Err(Error::WrongResult {
+            backend: self.spec.backend,
+            workload: self.spec.workload,
+        })
+    }
+
+    /// Test hook: the limbs of the last run's results.
+    #[doc(hidden)]
+    pub fn results(&self) -> &[Vec<u64>] {
+        &self.results[..self.produced.unwrap_or(0)]
+    }
+}
+
+impl fmt::Debug for Runner {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Runner").field(&self.spec).finish()
+    }
+}
+
+impl fmt::Debug for Operation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Operation").field(&self.spec).finish()
+    }
+}

@@ -1,0 +1,47 @@
+//! The group of the discrete-log workloads.
+
+use num_bigint::BigUint;
+
+use super::{Draw, Oracle, SharedModulus};
+use crate::{Blinding, Spec};
+
+/// The units modulo the shared modulus, with a random base.
+pub(crate) struct Group {
+    pub modulus: BigUint,
+    /// The exponent that inverts.
+    pub inverter: BigUint,
+    pub generator: BigUint,
+    pub oracle: Oracle,
+    blinding: Option<Blinding>,
+}
+
+impl Group {
+    pub(crate) fn new(spec: &Spec, seed: u64) -> Self {
+        let bits = spec.modulus_bits as usize;
+        let SharedModulus { value, inverter } = SharedModulus::new(bits, seed);
+        Self {
+            generator: Draw::new(seed, *b"base    ", bits).nonzero_below(&value),
+            oracle: Oracle::new(&value),
+            modulus: value,
+            inverter,
+            blinding: spec.blinding_used(),
+        }
+    }
+
+    /// A uniform element. It is distributed as a random power of a generator is, and costs no
+    /// exponentiation.
+    pub(crate) fn element(&self, draw: &mut Draw) -> BigUint {
+        draw.nonzero_below(&self.modulus)
+    }
+
+    /// Where there is blinding, a base and its power by `key`: a random pair to square, or the
+    /// generator and the public key to draw fresh pairs from.
+    pub(crate) fn pair(&self, key: &BigUint, draw: &mut Draw) -> Option<[BigUint; 2]> {
+        let base = match self.blinding? {
+            Blinding::Squared => self.element(draw),
+            Blinding::Fresh => self.generator.clone(),
+        };
+        let power = self.oracle.power(&base, key);
+        Some([base, power])
+    }
+}

@@ -1,0 +1,118 @@
+//! `paillier`: encryption, scaling of the ciphertext by a secret, and decryption, with the base
+//! `1 + N`. `paillier-encrypt` stops after the first.
+
+use ctopt_ctcore::{Modulus, Nat};
+
+use super::{Definition, Maker, Task};
+use crate::operands::Operands;
+use crate::ring::{Ring, public_modulus};
+use crate::setup::{Composite, Oracle, Pool, Shape, invert};
+use crate::{Case, Error, Spec, Workload};
+
+pub(super) const DEFINITION: Definition = Definition { maker, prepare };
+
+/// Threshold ECDSA scales by a share of a curve's key.
+const SCALAR_BITS: usize = 256;
+
+fn maker(spec: &Spec, seed: u64) -> Maker {
+    let (bits, workload) = (spec.key_bits as usize, spec.workload);
+    let mut pool = Pool::new(seed, bits);
+    Box::new(move |request| {
+        let key = pool.key(&mut request.key, Shape::Uniform, |draw| {
+            Composite::new(draw, bits)
+        });
+        let (n, totient) = (&key.modulus, &key.totient);
+        let scalar = request.key.key(SCALAR_BITS, request.shape);
+        let plaintext = request.input.key(bits - 1, request.shape);
+        let nonce = request.input.nonzero_below(n);
+        let square = n * n;
+        let ciphertext = Oracle::new(&square).power(&nonce, n) * (&plaintext * n + 1u8) % square;
+        let scaled = &plaintext * &scalar % n;
+        let mut case = Case {
+            operands: vec![n.clone(), plaintext, nonce],
+            answers: vec![ciphertext],
+        };
+        if workload == Workload::Paillier {
+            case.operands
+                .extend([scalar, totient.clone(), invert(totient, n)]);
+            case.answers.push(scaled);
+        }
+        case
+    })
+}
+
+struct PublicKey {
+    n: Modulus,
+    /// Modulo `N^2`.
+    ring: Ring,
+}
+
+impl PublicKey {
+    fn read(operands: &mut Operands<'_>) -> Result<Self, Error> {
+        let n = operands.modulus(operands.spec.key_bits as usize)?;
+        let square = n.mul(&n);
+        Ok(Self {
+            ring: operands.ring(&square.resized(square.true_bits_vartime()))?,
+            n: public_modulus(&n, operands.spec.kernel),
+        })
+    }
+
+    /// `(1 + N)^m nonce^N`, where the first factor is `1 + m N`.
+    fn encrypt(&mut self, plaintext: &Nat, nonce: &Nat) -> Nat {
+        let n = self.n.value();
+        let mask = self.ring.pow(&self.ring.reduce(nonce), n);
+        self.ring.mul(&mask, &plaintext.mul(n).add(&Nat::one()))
+    }
+
+    /// `c^totient` is `1 + m totient N`.
+    fn decrypt(&mut self, ciphertext: &Nat, totient: &Nat, inverse: &Nat) -> Nat {
+        let (multiple, _one) = self.ring.pow(ciphertext, totient).div_rem(&self.n);
+        self.n.mul(&multiple, inverse)
+    }
+}
+
+fn prepare(operands: &mut Operands<'_>) -> Result<Task, Error> {
+    let bits = operands.spec.key_bits as usize;
+    let mut key = PublicKey::read(operands)?;
+    let (plaintext, nonce) = (operands.secret(bits)?, operands.secret(bits)?);
+    if operands.spec.workload == Workload::PaillierEncrypt {
+        return Ok(Box::new(move || vec![key.encrypt(&plaintext, &nonce)]));
+    }
+    let scalar = operands.secret(SCALAR_BITS)?;
+    let (totient, inverse) = (operands.secret(bits)?, operands.secret(bits)?);
+    Ok(Box::new(move || {
+        let ciphertext = key.encrypt(&plaintext, &nonce);
+        let scaled = key.ring.pow(&ciphertext, &scalar);
+        vec![ciphertext, key.decrypt(&scaled, &totient, &inverse)]
+    }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::convert::{big, exact_nat};
+    use crate::operands::Cache;
+    use crate::{Backend, Class, Generator};
+
+    #[test]
+    fn plaintexts_come_back_and_a_product_decrypts_to_their_sum() {
+        let spec = Spec::new(Backend::CtWindow, Workload::Paillier, 513);
+        let case = Generator::new(&spec, 1).unwrap().case(Class::Random);
+        let [_, n, m, nonce, scalar, totient, inverse] = &case.operands[..] else {
+            panic!("{case:?}");
+        };
+        let textbook = (n + 1u8).modpow(m, &(n * n)) * nonce.modpow(n, &(n * n)) % (n * n);
+        assert_eq!(case.answers[0], textbook);
+
+        let cache = &mut Cache::default();
+        let mut operands = Operands::new(&spec, &case, cache, |_| {}).unwrap();
+        let mut key = PublicKey::read(&mut operands).unwrap();
+        let last = n - 1u8;
+        let first = key.encrypt(&exact_nat(m), &exact_nat(nonce));
+        let second = key.encrypt(&exact_nat(&last), &exact_nat(scalar));
+        let product = key.ring.mul(&first, &second);
+        let mut decrypt = |c| big(&key.decrypt(c, &exact_nat(totient), &exact_nat(inverse)));
+        assert_eq!((&decrypt(&first), &decrypt(&second)), (m, &last));
+        assert_eq!(decrypt(&product), m - 1u8);
+    }
+}

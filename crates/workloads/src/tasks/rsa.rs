@@ -1,0 +1,209 @@
+//! `rsa` and `rsa3`: the private operation on two or three primes, recombined by Garner's method.
+
+use ctopt_ctcore::{Modulus, Montgomery, Nat};
+use num_bigint::BigUint;
+use rand::Rng;
+use rand_chacha::ChaCha20Rng;
+
+use super::{Definition, Maker, Task};
+use crate::operands::Operands;
+use crate::ring::{Ring, public_modulus};
+use crate::setup::{Draw, Oracle, Pool, Shape, invert, primes};
+use crate::{Case, Error, Spec, Workload};
+
+pub(super) const DEFINITION: Definition = Definition { maker, prepare };
+
+/// The public exponent is `2^16 + 1`.
+const E_SQUARINGS: u32 = 16;
+const E: u64 = (1 << E_SQUARINGS) + 1;
+
+/// The lengths of the primes, which add up to the key's.
+fn prime_bits(spec: &Spec) -> impl Iterator<Item = usize> + use<> {
+    let count = if spec.workload == Workload::Rsa3 {
+        3
+    } else {
+        2
+    };
+    let bits = spec.key_bits as usize;
+    (0..count).map(move |i| (bits + i) / count)
+}
+
+/// A prime, and the private exponent modulo that prime less one.
+fn prime_and_exponent(draw: &mut Draw, bits: usize, shape: Shape) -> [BigUint; 2] {
+    loop {
+        let found = match shape {
+            Shape::Uniform => {
+                let prime = primes::factor(draw, bits);
+                let exponent = invert(&E.into(), &(&prime - 1u8));
+                (exponent.bits() > 0).then_some([prime, exponent])
+            }
+            _ => shaped_prime(draw, bits, shape),
+        };
+        if let Some(found) = found {
+            return found;
+        }
+    }
+}
+
+/// A prime whose exponent `d` has a chosen shape, in all but its second and its lowest 32 bits.
+///
+/// The exponent comes first. `e d = 1 + k (p - 1)` for some `k < e`, so choose a `k` that puts `p`
+/// in range, nudge `d` until `2 k` divides `e d - 1`, and step both until `p` is prime.
+fn shaped_prime(draw: &mut Draw, bits: usize, shape: Shape) -> Option<[BigUint; 2]> {
+    let mut d = draw.key(bits, shape) >> 32u8 << 32u8;
+    // This keeps `d` below three quarters of `2^bits`, and so below the prime.
+    d.set_bit(bits as u64 - 2, false);
+    let k = &d * E / primes::candidate(draw, bits, 3);
+    let twice = &k * 2u8;
+    d += (invert(&E.into(), &twice) + &twice - &d % &twice) % &twice;
+    let start = (d * E - 1u8) / &k + 1u8;
+    if (&start % E).bits() == 0 {
+        return None;
+    }
+    let prime = primes::next(&start, 2 * E);
+    let exponent = (k * (&prime - 1u8) + 1u8) / E;
+    (prime.bits() == bits as u64).then_some([prime, exponent])
+}
+
+/// The modulus; then for each prime, itself, its exponent, and the inverse of those before it.
+fn key(spec: &Spec, draw: &mut Draw, shape: Shape) -> Vec<BigUint> {
+    let mut key = vec![BigUint::from(1u8)];
+    for bits in prime_bits(spec) {
+        let [prime, exponent] = loop {
+            let found = prime_and_exponent(draw, bits, shape);
+            // A shape that fixes every bit leaves only some thousands of primes, so one may repeat.
+            if !key.contains(&found[0]) {
+                break found;
+            }
+        };
+        let coefficient = invert(&key[0], &prime);
+        key[0] *= &prime;
+        key.extend([prime, exponent, coefficient]);
+    }
+    key
+}
+
+fn maker(spec: &Spec, seed: u64) -> Maker {
+    let (spec, mut pool) = (*spec, Pool::new(seed, spec.key_bits as usize));
+    Box::new(move |request| {
+        let shape = request.shape;
+        let key = pool.key(&mut request.key, shape, |draw| key(&spec, draw, shape));
+        let plaintext = request.input.nonzero_below(&key[0]);
+        let ciphertext = Oracle::new(&key[0]).power(&plaintext, &E.into());
+        Case {
+            operands: key.iter().cloned().chain([ciphertext]).collect(),
+            answers: vec![plaintext],
+        }
+    })
+}
+
+/// One prime's share of the private key.
+struct Share {
+    ring: Ring,
+    exponent: Nat,
+    /// The product of the earlier primes, and its inverse modulo this one.
+    earlier: Nat,
+    coefficient: Nat,
+}
+
+impl Share {
+    fn power(&mut self, input: &Nat) -> Nat {
+        self.ring.pow(&self.ring.reduce(input), &self.exponent)
+    }
+}
+
+fn private_operation(shares: &mut [Share], input: &Nat) -> Nat {
+    let mut output = shares[0].power(input);
+    for share in &mut shares[1..] {
+        let residue = share.power(input);
+        let gap = share.ring.sub(&residue, &output);
+        let step = share.ring.mul(&gap, &share.coefficient).mul(&share.earlier);
+        output = step.add(&output).resized(step.bits());
+    }
+    output
+}
+
+/// Blinding with a new `r` each time: the input is multiplied by `r^e`, the output by `1 / r`.
+struct FreshFactor {
+    field: Montgomery,
+    modulus: Modulus,
+    rng: ChaCha20Rng,
+}
+
+impl FreshFactor {
+    fn apply(&mut self, input: &Nat, operation: impl FnOnce(&Nat) -> Nat) -> Nat {
+        let (field, scratch) = (&self.field, &mut self.field.scratch());
+        // A spare limb leaves the residue within 2^-64 of uniform.
+        let limbs = field.modulus().limbs().len() + 1;
+        let random = (0..limbs).map(|_| self.rng.next_u64()).collect();
+        let r = field.to_residue(&Nat::from_limbs(random, 64 * limbs));
+        let (inverse, _) = self.modulus.invert(&field.to_nat(&r));
+
+        let mut blinded = r.clone();
+        for _ in 0..E_SQUARINGS {
+            field.square_assign(&mut blinded, scratch);
+        }
+        field.mul_assign(&mut blinded, &r, scratch);
+        field.mul_assign(&mut blinded, &field.to_residue(input), scratch);
+        let mut output = field.to_residue(&operation(&field.to_nat(&blinded)));
+        field.mul_assign(&mut output, &field.to_residue(&inverse), scratch);
+        field.to_nat(&output)
+    }
+}
+
+fn prepare(operands: &mut Operands<'_>) -> Result<Task, Error> {
+    let bits = operands.spec.key_bits as usize;
+    let modulus = operands.modulus(bits)?;
+    let (mut shares, mut earlier, mut earlier_bits) = (Vec::new(), Nat::one(), 0);
+    for bits in prime_bits(operands.spec) {
+        let prime = operands.secret_modulus(bits)?;
+        shares.push(Share {
+            ring: operands.ring(&prime)?,
+            exponent: operands.secret(bits)?,
+            earlier: earlier.clone(),
+            coefficient: operands.secret(bits)?,
+        });
+        earlier_bits += bits;
+        earlier = earlier.mul(&prime).resized(earlier_bits);
+    }
+    let input = operands.secret(bits)?;
+    let mut blinding = operands.spec.blinding_used().map(|_| FreshFactor {
+        field: Montgomery::new_odd(&modulus, operands.spec.kernel),
+        modulus: public_modulus(&modulus, operands.spec.kernel),
+        rng: operands.rng(),
+    });
+    Ok(Box::new(move || {
+        let mut operation = |input: &Nat| private_operation(&mut shares, input);
+        vec![match &mut blinding {
+            Some(blinding) => blinding.apply(&input, operation),
+            None => operation(&input),
+        }]
+    }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shaped_exponents_belong_to_real_keys() {
+        let draw = &mut Draw::new(1, *b"testtest", 0);
+        for (shape, weights) in [
+            (Shape::Uniform, 200..312),
+            (Shape::Light, 28..64),
+            (Shape::Heavy, 448..484),
+            (Shape::WorstForBits, 479..512),
+        ] {
+            let [prime, exponent] = prime_and_exponent(draw, 512, shape);
+            assert_eq!(prime.bits(), 512);
+            assert!(
+                exponent < prime && weights.contains(&exponent.count_ones()),
+                "{shape:?}"
+            );
+            assert_eq!(
+                BigUint::from(5u8).modpow(&(exponent * E), &prime),
+                5u8.into()
+            );
+        }
+    }
+}

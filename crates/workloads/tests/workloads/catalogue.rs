@@ -1,0 +1,105 @@
+//! Names, sizes and refusals.
+
+use ctopt_workloads::{Backend, Blinding, Error, Generator, Kernel, Runner, Spec, Workload};
+
+#[test]
+fn names_round_trip_and_a_wrong_one_lists_the_choices() {
+    for &backend in Backend::ALL {
+        assert_eq!(backend.name().parse(), Ok(backend));
+        assert_eq!(serde_json::to_value(backend).unwrap(), backend.name());
+    }
+    let error = "elgamel".parse::<Workload>().unwrap_err();
+    assert!(error.to_string().contains("elgamal-fermat") && !error.machine_lacks());
+}
+
+#[test]
+fn a_spec_survives_json() {
+    for kernel in Kernel::available() {
+        let mut spec = Spec::new(Backend::GmpPowm, Workload::ElgamalFermat, 2078);
+        (spec.kernel, spec.blinding) = (kernel, Blinding::Fresh);
+        let json = serde_json::to_string(&spec).unwrap();
+        assert_eq!(serde_json::from_str::<Spec>(&json).unwrap(), spec);
+    }
+}
+
+#[test]
+fn only_discrete_log_keys_are_bounded() {
+    let bounded = Workload::ALL.iter().filter(|workload| workload.bounded());
+    let names: Vec<_> = bounded.map(|workload| workload.name()).collect();
+    assert_eq!(names, ["exp", "elgamal", "elgamal-fermat", "ecdh"]);
+}
+
+#[test]
+fn blinding_is_for_leaky_backends() {
+    let used = |backend, workload| Spec::new(backend, workload, 2048).blinding_used();
+    assert_eq!(used(Backend::CtWindow, Workload::Elgamal), None);
+    assert_eq!(used(Backend::GmpSec, Workload::Rsa), None);
+    assert_eq!(used(Backend::LeakyWindow, Workload::Srp), None);
+    assert_eq!(
+        used(Backend::ScatterGather, Workload::Exp),
+        Some(Blinding::Squared)
+    );
+    assert_eq!(
+        used(Backend::LeakyWindow, Workload::Rsa3),
+        Some(Blinding::Fresh)
+    );
+}
+
+#[test]
+fn ecdh_rounds_up_to_a_curve() {
+    let rounded = [128, 256, 257, 385, 521, 522].map(|bits| Workload::Ecdh.round_key_bits(bits));
+    assert_eq!(
+        rounded,
+        [Some(256), Some(256), Some(384), Some(521), Some(521), None]
+    );
+    let rounded = [511, 2078, 8193].map(|bits| Workload::Rsa.round_key_bits(bits));
+    assert_eq!(rounded, [None, Some(2078), None]);
+}
+
+#[test]
+fn what_cannot_run_is_refused_at_once_with_the_remedy() {
+    let mut long_exponent = Spec::new(Backend::CtWindow, Workload::Exp, 2048);
+    long_exponent.exponent_bits = 2049;
+    for (spec, remedy) in [
+        (Spec::new(Backend::GmpSec, Workload::Ecdh, 256), "ct-window"),
+        (
+            Spec::new(Backend::ScatterGather, Workload::Ecdh, 256),
+            "leaky-window",
+        ),
+        (
+            Spec::new(Backend::CtWindow, Workload::Ecdh, 300),
+            "256, 384 or 521",
+        ),
+        (Spec::new(Backend::CtWindow, Workload::Exp, 0), "to 16384"),
+        (
+            Spec::new(Backend::CtWindow, Workload::Elgamal, u32::MAX),
+            "to 16384",
+        ),
+        (
+            Spec::new(Backend::Libgcrypt, Workload::Rsa, 256),
+            "512 to 8192",
+        ),
+        (long_exponent, "64 to 2048"),
+    ] {
+        let error = spec.check().unwrap_err();
+        assert!(
+            matches!(&error, Error::Unsupported(text) if text.contains(remedy)),
+            "{error}"
+        );
+        assert_eq!(Generator::new(&spec, 1).unwrap_err(), error);
+        assert_eq!(Runner::new(&spec).unwrap_err(), error);
+    }
+}
+
+#[test]
+#[ignore = "needs the system libraries"]
+fn libraries_and_only_they_have_versions() {
+    for &backend in Backend::ALL {
+        let version = backend.library_version().unwrap();
+        assert_eq!(version.is_some(), crate::LIBRARIES.contains(&backend));
+        assert!(
+            version.is_none_or(|version| version.contains('.')),
+            "{backend}"
+        );
+    }
+}

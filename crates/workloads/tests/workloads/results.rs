@@ -1,0 +1,159 @@
+//! Every backend gets the right answer, and a wrong one is caught.
+
+use ctopt_workloads::{
+    Backend, Blinding, Case, Class, ElgamalKey, Error, Generator, Kernel, Runner, Spec, Workload,
+};
+
+use crate::{BUILT_IN, LIBRARIES, specs};
+
+const CLASSES: &[Class] = &[
+    Class::Random,
+    Class::WorstCase,
+    Class::LightKey,
+    Class::HeavyKey,
+    Class::FixedInput,
+    Class::RandomInput,
+    Class::Weight(0),
+    Class::Weight(u32::MAX),
+];
+
+fn run_all(spec: &Spec, classes: &[Class]) {
+    let (mut generator, mut runner) =
+        (Generator::new(spec, 1).unwrap(), Runner::new(spec).unwrap());
+    for &class in classes {
+        let case = Case::from_bytes(&generator.case(class).to_bytes()).unwrap();
+        let mut operation = runner.prepare(&case).unwrap();
+        assert!(operation.verify().is_err(), "{spec:?} has not run");
+        // The second run uses the renewed blinding pair.
+        for _ in 0..2 {
+            operation.run();
+            assert_eq!(operation.verify(), Ok(()), "{spec:?} {class:?}");
+        }
+    }
+}
+
+#[test]
+fn every_built_in_backend_runs_every_workload() {
+    for &backend in BUILT_IN {
+        for spec in specs(backend, 542) {
+            run_all(&spec, &[Class::Random, Class::WorstCase]);
+        }
+    }
+}
+
+#[test]
+fn every_class_runs_on_the_portable_kernel() {
+    for mut spec in specs(Backend::LeakyWindow, 513) {
+        spec.kernel = Kernel::PORTABLE;
+        run_all(&spec, CLASSES);
+    }
+}
+
+#[test]
+fn short_exponents_and_long_curves_run() {
+    for &blinding in Blinding::ALL {
+        for (workload, key, modulus, exponent) in [
+            (Workload::Elgamal, 1024, 1024, 249),
+            (Workload::ElgamalFermat, 128, 129, 128),
+            (Workload::Exp, 128, 2048, 128),
+            (Workload::Ecdh, 384, 0, 0),
+            (Workload::Ecdh, 521, 0, 0),
+        ] {
+            let mut spec = Spec::new(Backend::LeakyWindow, workload, key);
+            (spec.modulus_bits, spec.exponent_bits, spec.blinding) = (modulus, exponent, blinding);
+            run_all(&spec, &[Class::Random, Class::WorstCase]);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the system libraries"]
+fn every_library_agrees_with_our_code() {
+    for &backend in LIBRARIES {
+        specs(backend, 513)
+            .iter()
+            .for_each(|spec| run_all(spec, CLASSES));
+        for bits in [1024, 2048, 2078] {
+            run_all(
+                &Spec::new(backend, Workload::Elgamal, bits),
+                &[Class::Random; 2],
+            );
+        }
+    }
+}
+
+#[test]
+fn a_wrong_result_is_caught() {
+    for spec in specs(Backend::LeakyWindow, 512) {
+        let mut bytes = Generator::new(&spec, 1)
+            .unwrap()
+            .case(Class::Random)
+            .to_bytes();
+        // The last answer comes last.
+        *bytes.last_mut().unwrap() ^= 1;
+        let case = Case::from_bytes(&bytes).unwrap();
+        let mut operation = Runner::new(&spec).unwrap().prepare(&case).unwrap();
+        operation.run();
+        assert!(
+            matches!(operation.verify(), Err(Error::WrongResult { .. })),
+            "{spec:?}"
+        );
+    }
+}
+
+#[test]
+fn a_case_for_another_spec_is_refused() {
+    let spec = Spec::new(Backend::CtWindow, Workload::Exp, 512);
+    let case = Generator::new(&spec, 1).unwrap().case(Class::Random);
+    for other in [
+        Spec::new(Backend::LeakyWindow, Workload::Exp, 512),
+        Spec::new(Backend::CtWindow, Workload::Elgamal, 512),
+        Spec::new(Backend::CtWindow, Workload::Rsa, 512),
+        Spec::new(Backend::CtWindow, Workload::Exp, 513),
+    ] {
+        let refusal = Runner::new(&other).unwrap().prepare(&case);
+        assert!(matches!(refusal, Err(Error::BadCase(_))), "{other:?}");
+    }
+}
+
+#[test]
+fn cases_follow_from_the_seed_and_only_fixed_inputs_repeat() {
+    for spec in specs(Backend::CtWindow, 512) {
+        let cases = |seed, class| {
+            let mut generator = Generator::new(&spec, seed).unwrap();
+            [(); 2].map(|()| generator.case(class))
+        };
+        assert_eq!(cases(1, Class::Random), cases(1, Class::Random));
+        assert_ne!(cases(1, Class::Random), cases(2, Class::Random));
+        let result = |case: Case| {
+            let mut operation = Runner::new(&spec).unwrap().prepare(&case).unwrap();
+            operation.run();
+            operation.results().to_vec()
+        };
+        let [first, second] = cases(1, Class::FixedInput).map(result);
+        assert_eq!(first, second, "{spec:?}");
+        let [first, second] = cases(1, Class::Random).map(result);
+        assert_ne!(first, second, "{spec:?}");
+    }
+}
+
+#[test]
+fn one_key_decrypts_many_ciphertexts() {
+    for workload in [Workload::Elgamal, Workload::ElgamalFermat] {
+        for &blinding in Blinding::ALL {
+            let mut spec = Spec::new(Backend::LeakySquareMultiply, workload, 513);
+            spec.blinding = blinding;
+            let mut key = ElgamalKey::new(&spec, 1).unwrap();
+            for message in [&[][..], &[0, 0, 7], &[0xff; 63]] {
+                let ciphertext = key.encrypt(message).unwrap();
+                assert_eq!(key.decrypt(&ciphertext).unwrap(), message);
+                assert!(key.decrypt(&ciphertext[1..]).is_err());
+            }
+            assert!(key.encrypt(&[0; 64]).is_err());
+            for malformed in [&[][..], &[0; 130], &[0xff; 130]] {
+                assert!(key.decrypt(malformed).is_err());
+            }
+        }
+    }
+    assert!(ElgamalKey::new(&Spec::new(Backend::CtWindow, Workload::Rsa, 512), 1).is_err());
+}
