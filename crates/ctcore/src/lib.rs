@@ -58,7 +58,7 @@ pub use error::Error;
 pub use int::Int;
 pub use kernel::Kernel;
 pub use modulus::Modulus;
-#[doc(hidden)]
-pub use montgomery::Multiplier;
 pub use montgomery::{EvenModulus, Montgomery, Residue, Scratch};
+#[doc(hidden)]
+pub use montgomery::{Multiplier, Power};
 pub use nat::Nat;

@@ -6,9 +6,11 @@
 //! the exponent, so neither function here is constant-time.
 
 use ctopt_ctcore::exp::{self, Table};
-use ctopt_ctcore::{Montgomery, Multiplier, Nat, Residue, word};
+use ctopt_ctcore::{Montgomery, Multiplier, Nat, Power, word};
 use rand::Rng;
 use zeroize::{Zeroize, Zeroizing};
+
+use crate::modular::pow_with;
 
 const LINE: usize = 64;
 
@@ -46,11 +48,10 @@ fn pow_scattered(
     width: u32,
     place: impl Fn(u64) -> u64,
 ) -> Nat {
-    let base = context.to_residue(base);
-    let mut table = Scattered::new(base.limbs().len(), width, place);
-    let mut monoid = Multiplier::new(context);
-    let power = exp::fixed_window_in(&mut monoid, &mut table, width, &base, exponent);
-    context.to_nat(&monoid.tighten(power))
+    pow_with(Multiplier::new(context), base, |monoid, base| {
+        let mut table = Scattered::new(monoid.packed_len(), width, place);
+        exp::fixed_window_in(monoid, &mut table, width, base, exponent)
+    })
 }
 
 /// Byte `j` of entry `i` is at `start + j * entries + place(i)`.
@@ -61,19 +62,22 @@ struct Scattered<P> {
     /// A power of two up to `LINE`, so the entries' `j`th bytes share one line.
     entries: usize,
     place: P,
+    /// The entry on its way in or out.
+    row: Zeroizing<Vec<u64>>,
 }
 
 impl<P: Fn(u64) -> u64> Scattered<P> {
-    fn new(limbs: usize, width: u32, place: P) -> Self {
+    fn new(words: usize, width: u32, place: P) -> Self {
         let entries = 1 << width;
         assert!(entries <= LINE, "a cache line has one byte of each entry");
-        let bytes = Zeroizing::new(vec![0; 8 * limbs * entries + LINE]);
+        let bytes = Zeroizing::new(vec![0; 8 * words * entries + LINE]);
         let start = bytes.as_ptr().addr().wrapping_neg() % LINE;
         Self {
             bytes,
             start,
             entries,
             place,
+            row: Zeroizing::new(vec![0; words]),
         }
     }
 
@@ -81,31 +85,47 @@ impl<P: Fn(u64) -> u64> Scattered<P> {
         (self.place)(index) as usize & (self.entries - 1)
     }
 
-    fn gather(&self, index: u64, out: &mut Residue) {
-        let (offset, entries) = (self.offset(index), self.entries);
-        let blocks = self.bytes[self.start..].chunks_exact(8 * entries);
-        for (limb, block) in out.limbs_mut().iter_mut().zip(blocks) {
-            *limb = u64::from_le_bytes(std::array::from_fn(|j| block[j * entries + offset]));
-        }
+    fn gather(&mut self, index: u64) -> &[u64] {
+        let (offset, bytes) = (self.offset(index), &self.bytes[self.start..]);
+        let gather = [
+            gather::<2>,
+            gather::<4>,
+            gather::<8>,
+            gather::<16>,
+            gather::<32>,
+            gather::<64>,
+        ];
+        gather[self.entries.ilog2() as usize - 1](&mut self.row, bytes, offset);
+        &self.row
+    }
+}
+
+/// With a constant stride, a byte costs one load and no bounds check.
+fn gather<const ENTRIES: usize>(row: &mut [u64], bytes: &[u8], offset: usize) {
+    let (blocks, _) = bytes.as_chunks::<ENTRIES>().0.as_chunks::<8>();
+    for (word, block) in row.iter_mut().zip(blocks) {
+        *word = u64::from_le_bytes(std::array::from_fn(|j| block[j][offset % ENTRIES]));
     }
 }
 
 impl<P: Fn(u64) -> u64> Table<Multiplier<'_>> for Scattered<P> {
-    fn store(&mut self, index: usize, x: &Residue) {
+    fn store(&mut self, monoid: &Multiplier<'_>, index: usize, x: &Power) {
         let offset = self.offset(index as u64);
-        let columns = self.bytes[self.start..].chunks_exact_mut(self.entries);
-        let bytes = x.limbs().iter().flat_map(|limb| limb.to_le_bytes());
-        for (column, byte) in columns.zip(bytes) {
-            column[offset] = byte;
+        monoid.pack(&mut self.row, x);
+        let blocks = self.bytes[self.start..].chunks_exact_mut(8 * self.entries);
+        for (block, word) in blocks.zip(self.row.iter()) {
+            for (j, byte) in word.to_le_bytes().into_iter().enumerate() {
+                block[j * self.entries + offset] = byte;
+            }
         }
     }
 
-    fn load(&self, index: usize, out: &mut Residue) {
-        self.gather(index as u64, out);
+    fn load(&mut self, monoid: &Multiplier<'_>, index: usize, out: &mut Power) {
+        monoid.unpack(out, self.gather(index as u64));
     }
 
-    fn select(&self, _: &mut Multiplier<'_>, index: u64, out: &mut Residue) {
-        self.gather(index, out);
+    fn select(&mut self, monoid: &mut Multiplier<'_>, index: u64, out: &mut Power) {
+        monoid.unpack(out, self.gather(index));
     }
 }
 

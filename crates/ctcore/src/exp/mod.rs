@@ -9,6 +9,7 @@ pub use window::fixed_window;
 #[doc(hidden)]
 pub use window::{Table, fixed_window_in};
 
+use crate::kernel::chain;
 use crate::{Choice, Montgomery, Nat};
 
 /// An associative operation with an identity. For curve points, read "add" for "multiply" and
@@ -66,11 +67,5 @@ pub fn pow_window(context: &Montgomery, base: &Nat, exponent: &Nat) -> Nat {
 #[doc(hidden)]
 #[inline]
 pub fn digit(exponent: &Nat, position: usize, width: u32) -> u64 {
-    let limb = |i| {
-        exponent
-            .limbs()
-            .get(position / 64 + i)
-            .map_or(0, |&x: &u64| u128::from(x))
-    };
-    ((limb(1) << 64 | limb(0)) >> (position % 64)) as u64 & ((1 << width) - 1)
+    chain::bits_at(exponent.limbs(), position, width)
 }

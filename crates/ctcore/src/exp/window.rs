@@ -9,28 +9,28 @@ const MAX_WIDTH: u32 = 6;
 /// Where a fixed window keeps the base's small powers.
 pub trait Table<M: Monoid> {
     /// Sets an entry. Indices are public, and come in order from 0.
-    fn store(&mut self, index: usize, x: &M::Element);
+    fn store(&mut self, monoid: &M, index: usize, x: &M::Element);
 
     /// Reads the entry at a public index.
-    fn load(&self, index: usize, out: &mut M::Element);
+    fn load(&mut self, monoid: &M, index: usize, out: &mut M::Element);
 
     /// Reads the entry at a secret index.
-    fn select(&self, monoid: &mut M, index: u64, out: &mut M::Element);
+    fn select(&mut self, monoid: &mut M, index: u64, out: &mut M::Element);
 }
 
 /// A table that any monoid can scan, through its `assign_if`.
 struct Scanned<E>(Vec<E>);
 
 impl<M: Monoid> Table<M> for Scanned<M::Element> {
-    fn store(&mut self, _: usize, x: &M::Element) {
+    fn store(&mut self, _: &M, _: usize, x: &M::Element) {
         self.0.push(x.clone());
     }
 
-    fn load(&self, index: usize, out: &mut M::Element) {
+    fn load(&mut self, _: &M, index: usize, out: &mut M::Element) {
         out.clone_from(&self.0[index]);
     }
 
-    fn select(&self, monoid: &mut M, index: u64, out: &mut M::Element) {
+    fn select(&mut self, monoid: &mut M, index: u64, out: &mut M::Element) {
         for (i, entry) in (0..).zip(&self.0) {
             monoid.assign_if(out, entry, word::eq(i, index));
         }
@@ -55,15 +55,15 @@ pub fn fixed_window_in<M: Monoid>(
     exponent: &Nat,
 ) -> M::Element {
     let mut acc = monoid.identity();
-    table.store(0, &acc);
-    table.store(1, base);
+    table.store(monoid, 0, &acc);
+    table.store(monoid, 1, base);
     let mut factor = base.clone();
     for half in 1..1 << (width - 1) {
-        table.load(half, &mut factor);
+        table.load(monoid, half, &mut factor);
         monoid.square_assign(&mut factor);
-        table.store(2 * half, &factor);
+        table.store(monoid, 2 * half, &factor);
         monoid.mul_assign(&mut factor, base);
-        table.store(2 * half + 1, &factor);
+        table.store(monoid, 2 * half + 1, &factor);
     }
 
     let positions = (0..exponent.bits()).step_by(width as usize).rev();

@@ -2,14 +2,23 @@
 //!
 //! Every loop's branches and addresses depend on slice lengths alone.
 
+#[macro_use]
+mod lengths;
+
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 mod adx;
+mod aligned;
 pub(crate) mod chain;
+mod digits;
 mod portable;
+mod schoolbook;
 
 use std::cell::Cell;
 use std::fmt;
+
+pub(crate) use aligned::Aligned;
+pub(crate) use digits::DigitModulus;
 
 /// One implementation of the inner loops. All kernels give the same results.
 ///
@@ -43,13 +52,42 @@ impl Kind {
     }
 }
 
-/// Calls the function of this name in the kernel's module.
+/// When a Montgomery product `(a b + q m) / R`, which is below `a b / R + m`, has `m` subtracted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Finish {
+    /// By mask, if it is at least `m`. One operand must be below `m`.
+    BelowModulus,
+    /// By mask, if it is at least `R`, which takes no comparison. Operands need only be below `R`.
+    BelowR,
+    /// As `BelowModulus`, by a branch.
+    BelowModulusVartime,
+}
+
+/// The inputs of a Montgomery product, all of one length.
+pub(crate) struct Operands<'a> {
+    /// If absent, the output's old value.
+    pub(crate) a: Option<&'a [u64]>,
+    /// If absent, `a` again.
+    pub(crate) b: Option<&'a [u64]>,
+    pub(crate) modulus: &'a [u64],
+    /// `-1 / modulus` modulo 2^64.
+    pub(crate) inverse: u64,
+    pub(crate) finish: Finish,
+}
+
+/// Evaluates `$call` with `$module` naming the kernel's module.
 macro_rules! dispatch {
-    ($kernel:expr, $function:ident($($argument:expr),*)) => {
+    ($kernel:expr, |$module:ident| $call:expr) => {
         match $kernel.0 {
-            Kind::Portable => portable::$function($($argument),*),
+            Kind::Portable => {
+                use portable as $module;
+                $call
+            }
             #[cfg(target_arch = "x86_64")]
-            Kind::Adx => adx::$function($($argument),*),
+            Kind::Adx => {
+                use adx as $module;
+                $call
+            }
         }
     };
 }
@@ -83,15 +121,20 @@ impl Kernel {
         Self::from_name_undetected(name).filter(|kernel| kernel.is_supported())
     }
 
-    /// The kernel of this name, if this build has it, without asking the processor.
+    /// As [`Kernel::from_name`], without asking the processor about BMI2 and ADX.
     ///
     /// Valgrind runs ADX instructions but hides them from CPUID, so a parent process detects
     /// natively and names the kernel to its child. A wrong name can't corrupt memory: these
-    /// instructions are in inline assembly, and their encodings are invalid on processors that
-    /// lack them, so the worst outcome is `SIGILL`.
+    /// instructions appear only in inline assembly, and their encodings are invalid on processors
+    /// that lack them, so the worst outcome is `SIGILL`. AVX2, which Valgrind reports, is checked.
     #[doc(hidden)]
     pub fn from_name_undetected(name: &str) -> Option<Self> {
-        ALL.iter().copied().find(|kernel| kernel.name() == name)
+        let kernel = *ALL.iter().find(|kernel| kernel.name() == name)?;
+        match kernel.0 {
+            Kind::Portable => Some(kernel),
+            #[cfg(target_arch = "x86_64")]
+            Kind::Adx => adx::has_vectors().then_some(kernel),
+        }
     }
 
     /// Test hook: the kernels that have multiplied on this thread since the last call.
@@ -111,29 +154,45 @@ impl Kernel {
     }
 
     /// `product = a * b`, where `product` is as long as `a` and `b` together.
-    #[inline]
     pub(crate) fn mul(self, product: &mut [u64], a: &[u64], b: &[u64]) {
-        dispatch!(self, mul(product, a, b));
+        dispatch!(self, |this| schoolbook::mul::<this::Loops>(product, a, b));
     }
 
     /// `product = a * a`, where `product` is twice as long as `a`.
-    #[inline]
     pub(crate) fn square(self, product: &mut [u64], a: &[u64]) {
-        dispatch!(self, square(product, a));
+        dispatch!(self, |this| schoolbook::square::<this::Loops>(product, a));
     }
 
-    /// Adds to `wide` the multiple of `modulus` that clears its lower half, and returns the carry
-    /// out of its upper half. `inverse` is `-1 / modulus` modulo 2^64. The lower half is left
-    /// holding rubbish.
-    #[inline]
-    pub(crate) fn reduce(self, wide: &mut [u64], modulus: &[u64], inverse: u64) -> u64 {
-        dispatch!(self, reduce(wide, modulus, inverse))
+    /// `out = a b / R` modulo the modulus, on limbs. `wide` is scratch space, twice as long.
+    pub(crate) fn montgomery(self, out: &mut [u64], job: &Operands<'_>, wide: &mut [u64]) {
+        dispatch!(self, |this| schoolbook::montgomery::<this::Loops>(
+            out, job, wide
+        ));
     }
 
-    /// Copies row `index` of `table` to `out`, reading every row. A row has `stride` limbs.
+    /// Whether a chain of products is faster on digits than on this many limbs.
+    pub(crate) fn prefers_digits(self, limbs: usize) -> bool {
+        self != Self::PORTABLE && limbs > 12
+    }
+
+    /// `acc = acc b / R` modulo the modulus, on digits; an absent `b` means `acc`. `work` comes from
+    /// [`DigitModulus::work`].
     #[inline]
-    pub(crate) fn select(self, out: &mut [u64], table: &[u64], stride: usize, index: u64) {
-        dispatch!(self, select(out, table, stride, index));
+    pub(crate) fn digit_product(
+        self,
+        acc: &mut [u64],
+        b: Option<&[u64]>,
+        modulus: &DigitModulus,
+        work: &mut [u64],
+    ) {
+        dispatch!(self, |this| this::digit_product(acc, b, modulus, work));
+    }
+
+    /// Copies row `index` of `table` to `out`, reading every row. Rows are as long as `out`, which
+    /// is a multiple of 4 words.
+    #[inline]
+    pub(crate) fn select(self, out: &mut [u64], table: &[u64], index: u64) {
+        dispatch!(self, |this| this::select(out, table, index));
     }
 }
 

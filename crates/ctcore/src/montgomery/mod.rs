@@ -4,12 +4,14 @@
 
 mod arithmetic;
 mod multiplier;
+mod pow;
 mod residue;
 mod setup;
 
 use std::fmt;
 
-pub use multiplier::Multiplier;
+use multiplier::DigitForm;
+pub use multiplier::{Multiplier, Power};
 pub use residue::{Residue, Scratch};
 use zeroize::Zeroizing;
 
@@ -39,6 +41,7 @@ pub struct Montgomery {
     one: Residue,
     /// `R^2 mod m`.
     r_squared: Residue,
+    digits: Option<DigitForm>,
     kernel: Kernel,
 }
 

@@ -1,103 +1,188 @@
-//! Modular exponentiation: the constant-time strategies, run on residues.
+//! Long chains of products, in whichever form the kernel multiplies fastest.
 
-use super::{Montgomery, Residue, Scratch};
-use crate::exp::{self, Monoid, Table};
+use super::{Montgomery, Residue};
+use crate::exp::Monoid;
+use crate::kernel::{Aligned, DigitModulus, Finish, chain};
 use crate::wipe::Wiped;
 use crate::{Choice, Nat};
 
-/// Constant-time multiplication of loose residues: below R, but perhaps not below the modulus.
-/// Pass a result through [`Multiplier::tighten`] before any other use.
-#[derive(Debug)]
+/// What a context needs to multiply in digits. Their Montgomery radix R' differs from the limbs' R.
+#[derive(Clone)]
+pub(super) struct DigitForm {
+    modulus: DigitModulus,
+    /// `R' mod m`, as a plain number.
+    radix: Residue,
+}
+
+impl DigitForm {
+    /// The form for `context`, if its kernel is faster in digits at this length.
+    pub(super) fn new(context: &Montgomery) -> Option<Self> {
+        let (limbs, bits) = (context.modulus.limbs(), context.modulus.bits());
+        if !context.kernel.prefers_digits(limbs.len()) {
+            return None;
+        }
+        let modulus = DigitModulus::new(limbs, bits, *context.inverse)?;
+        let r_bits = modulus.r_bits();
+        let mut power = Wiped::zeros(r_bits / 64 + 1);
+        power[r_bits / 64] = 1 << (r_bits % 64);
+        let mut radix = context.to_residue(&Nat::from_wiped(power, r_bits + 1));
+        context.divide_by_r(&mut radix, &mut context.scratch());
+        Some(Self { modulus, radix })
+    }
+}
+
+/// A residue inside a chain of products: in limbs and below R, or in digits and below `2 m`.
+pub struct Power(Aligned);
+
+impl Clone for Power {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.0.copy_from_slice(&source.0);
+    }
+}
+
+/// The [`Monoid`] of a context's residues, which every exponentiation strategy runs on.
 pub struct Multiplier<'a> {
     context: &'a Montgomery,
-    scratch: Scratch,
+    digits: Option<&'a DigitForm>,
+    finish: Finish,
+    work: Aligned,
 }
 
 impl<'a> Multiplier<'a> {
-    /// A multiplier with scratch space of its own.
+    /// A constant-time multiplier.
     pub fn new(context: &'a Montgomery) -> Self {
-        let scratch = context.scratch();
-        Self { context, scratch }
+        let digits = context.digits.as_ref();
+        let work = match digits {
+            Some(form) => form.modulus.work(),
+            None => Aligned::zeros(2 * context.len()),
+        };
+        Self {
+            context,
+            digits,
+            finish: Finish::BelowR,
+            work,
+        }
     }
 
-    /// Brings `x` below the modulus.
-    pub fn tighten(&mut self, mut x: Residue) -> Residue {
+    /// A multiplier that compares each product with the modulus, and branches to subtract it.
+    pub fn new_vartime(context: &'a Montgomery) -> Self {
+        Self {
+            finish: Finish::BelowModulusVartime,
+            ..Self::new(context)
+        }
+    }
+
+    /// The context whose residues this multiplies.
+    pub fn context(&self) -> &'a Montgomery {
         self.context
-            .mul_assign(&mut x, &self.context.one, &mut self.scratch);
-        x
+    }
+
+    /// Converts `x` for a chain of products.
+    pub fn enter(&mut self, x: &Residue) -> Power {
+        match self.digits {
+            Some(form) => {
+                let mut x = x.clone();
+                self.context
+                    .mul_assign(&mut x, &form.radix, &mut self.context.scratch());
+                self.lay_out(&x)
+            }
+            None => self.lay_out(x),
+        }
+    }
+
+    /// Converts back, reducing fully.
+    pub fn leave(&mut self, mut x: Power) -> Residue {
+        let context = self.context;
+        let mut out = context.zero();
+        if let Some(form) = self.digits {
+            self.mul_assign(&mut x, &self.lay_out(&context.one));
+            let carry = form.modulus.join(&mut out.limbs, &x.0);
+            chain::reduce_once(&mut out.limbs, carry, context.modulus.limbs());
+        } else {
+            out.limbs.copy_from_slice(&x.0);
+            context.limb_product(
+                &mut out.limbs,
+                Some(context.one.limbs()),
+                Finish::BelowModulus,
+                &mut self.work,
+            );
+        }
+        out
+    }
+
+    /// The words that [`Multiplier::pack`] writes.
+    pub fn packed_len(&self) -> usize {
+        self.digits
+            .map_or(self.context.len(), |form| form.modulus.packed_len())
+    }
+
+    /// Writes `x` compactly to the start of `row`, for a table.
+    pub fn pack(&self, row: &mut [u64], x: &Power) {
+        match self.digits {
+            Some(form) => form.modulus.pack(row, &x.0),
+            None => row[..x.0.len()].copy_from_slice(&x.0),
+        }
+    }
+
+    /// Reads what [`Multiplier::pack`] wrote.
+    pub fn unpack(&self, x: &mut Power, row: &[u64]) {
+        match self.digits {
+            Some(form) => form.modulus.unpack(&mut x.0, row),
+            None => x.0.copy_from_slice(&row[..self.context.len()]),
+        }
+    }
+
+    /// The same number, in this multiplier's layout.
+    fn lay_out(&self, x: &Residue) -> Power {
+        Power(match self.digits {
+            Some(form) => form.modulus.split(&x.limbs),
+            None => {
+                let mut limbs = Aligned::zeros(self.context.len());
+                limbs.copy_from_slice(&x.limbs);
+                limbs
+            }
+        })
+    }
+
+    #[inline]
+    fn product(&mut self, acc: &mut [u64], b: Option<&[u64]>) {
+        let Some(DigitForm { modulus, .. }) = self.digits else {
+            return self
+                .context
+                .limb_product(acc, b, self.finish, &mut self.work);
+        };
+        self.context
+            .kernel
+            .digit_product(acc, b, modulus, &mut self.work);
+        if self.finish == Finish::BelowModulusVartime {
+            modulus.reduce_once_vartime(acc);
+        }
     }
 }
 
 impl Monoid for Multiplier<'_> {
-    type Element = Residue;
+    type Element = Power;
 
-    fn identity(&mut self) -> Residue {
-        self.context.one()
+    fn identity(&mut self) -> Power {
+        self.lay_out(self.digits.map_or(&self.context.one, |form| &form.radix))
     }
 
     #[inline]
-    fn mul_assign(&mut self, acc: &mut Residue, b: &Residue) {
-        self.context.mul_assign_loosely(acc, b, &mut self.scratch);
+    fn mul_assign(&mut self, acc: &mut Power, b: &Power) {
+        self.product(&mut acc.0, Some(&b.0));
     }
 
     #[inline]
-    fn square_assign(&mut self, acc: &mut Residue) {
-        self.context.square_assign_loosely(acc, &mut self.scratch);
+    fn square_assign(&mut self, acc: &mut Power) {
+        self.product(&mut acc.0, None);
     }
 
     #[inline]
-    fn assign_if(&mut self, acc: &mut Residue, b: &Residue, choice: Choice) {
-        acc.assign_if(b, choice);
-    }
-}
-
-/// Residues in one block of memory, which the kernel scans.
-struct Rows {
-    limbs: Wiped,
-    stride: usize,
-}
-
-impl Table<Multiplier<'_>> for Rows {
-    fn store(&mut self, index: usize, x: &Residue) {
-        self.limbs[index * self.stride..][..x.limbs.len()].copy_from_slice(&x.limbs);
-    }
-
-    fn load(&self, index: usize, out: &mut Residue) {
-        let n = out.limbs.len();
-        out.limbs
-            .copy_from_slice(&self.limbs[index * self.stride..][..n]);
-    }
-
-    fn select(&self, monoid: &mut Multiplier<'_>, index: u64, out: &mut Residue) {
-        let kernel = monoid.context.kernel;
-        kernel.select(&mut out.limbs, &self.limbs, self.stride, index);
-    }
-}
-
-impl Montgomery {
-    /// `base^exponent` by [`exp::fixed_window`]: the fastest constant-time strategy.
-    pub fn pow(&self, base: &Residue, exponent: &Nat) -> Residue {
-        let width = self.window_width(exponent.bits());
-        let stride = self.len();
-        let mut table = Rows {
-            limbs: Wiped::zeros(stride << width),
-            stride,
-        };
-        let mut monoid = Multiplier::new(self);
-        let power = exp::fixed_window_in(&mut monoid, &mut table, width, base, exponent);
-        monoid.tighten(power)
-    }
-
-    /// `base^exponent` by [`exp::always_multiply`].
-    pub fn pow_always_multiply(&self, base: &Residue, exponent: &Nat) -> Residue {
-        let mut monoid = Multiplier::new(self);
-        let power = exp::always_multiply(&mut monoid, base, exponent);
-        monoid.tighten(power)
-    }
-
-    /// The window that [`Montgomery::pow`] uses for an exponent of this announced length.
-    #[doc(hidden)]
-    pub fn window_width(&self, exponent_bits: usize) -> u32 {
-        exp::cheapest_width(exponent_bits, 8 * self.len())
+    fn assign_if(&mut self, acc: &mut Power, b: &Power, choice: Choice) {
+        chain::assign_if(&mut acc.0, &b.0, choice);
     }
 }

@@ -61,7 +61,7 @@ impl Residue {
     }
 }
 
-pub(super) const FOREIGN: &str = "the operand belongs to a modulus of another length";
+const FOREIGN: &str = "the operand belongs to a modulus of another length";
 
 impl Clone for Residue {
     fn clone(&self) -> Self {

@@ -2,8 +2,8 @@
 
 use zeroize::Zeroizing;
 
-use super::{EvenModulus, Montgomery, Residue};
-use crate::kernel::chain;
+use super::{DigitForm, EvenModulus, Montgomery, Residue};
+use crate::kernel::{Finish, chain};
 use crate::wipe::Wiped;
 use crate::{Choice, Kernel, Nat, word};
 
@@ -29,12 +29,14 @@ impl Montgomery {
             modulus: Nat::from_wiped(limbs, bits),
             one: Residue::zero(n),
             r_squared: Residue::zero(n),
+            digits: None,
             kernel,
         };
         context.r_squared = context.find_r_squared();
         let mut one = context.r_squared.clone();
         context.divide_by_r(&mut one, &mut context.scratch());
         context.one = one;
+        context.digits = DigitForm::new(&context);
         context
     }
 
@@ -47,16 +49,15 @@ impl Montgomery {
     fn find_r_squared(&self) -> Residue {
         let multiple = normalized(self.modulus.limbs());
         let (mut x, mut copy) = (self.zero(), self.zero());
-        chain::sub_masked(&mut x.limbs, &multiple, u64::MAX);
+        chain::sub(&mut x.limbs, &multiple);
         chain::reduce_once(&mut x.limbs, 0, &multiple);
         for _ in 0..self.len() {
             copy.assign(&x);
-            let carry = chain::add_masked(&mut x.limbs, &copy.limbs, u64::MAX);
-            chain::reduce_once(&mut x.limbs, carry, &multiple);
+            chain::add_mod(&mut x.limbs, None, &copy.limbs, &multiple);
         }
         let scratch = &mut self.scratch();
         for _ in 0..7 {
-            self.square_assign_loosely(&mut x, scratch);
+            self.limb_product(&mut x.limbs, None, Finish::BelowR, &mut scratch.wide);
         }
         self.divide_by_r(&mut x, scratch);
         x
