@@ -1,0 +1,205 @@
+//! Measuring workloads: joins the meters, which know no cryptography, to the cases that do.
+
+mod cases;
+mod child;
+mod valgrind;
+
+use std::sync::atomic::AtomicBool;
+
+use ctopt_measure::valgrind::Callgrind;
+use ctopt_measure::{Meter, Probe};
+use ctopt_workloads::{Class, Spec, SteadyAllocator};
+
+pub use cases::Cases;
+pub use child::{ChildArgs, count_cases};
+
+/// With the system's allocator alone, a constant-time operation's instruction count would vary
+/// with the state of the heap.
+#[global_allocator]
+static ALLOCATOR: SteadyAllocator = SteadyAllocator;
+
+/// So many samples of one spec, on one class of keys and inputs.
+#[derive(Clone, Copy, Debug)]
+pub struct Job {
+    pub spec: Spec,
+    pub class: Class,
+    pub samples: usize,
+}
+
+/// Why sampling failed. Each message is complete, with its remedy.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Meter(#[from] ctopt_measure::Error),
+    #[error(transparent)]
+    Workload(#[from] ctopt_workloads::Error),
+    #[error("{counter}; and {fallback}")]
+    NoFallback {
+        counter: ctopt_measure::Error,
+        fallback: ctopt_measure::Error,
+    },
+    #[error("can't find ctopt's own binary to run under Valgrind: {0}; use another meter")]
+    NoBinary(std::io::Error),
+}
+
+impl Error {
+    /// Whether the request is sound, and this machine lacks a meter or a library for it.
+    pub fn machine_lacks(&self) -> bool {
+        match self {
+            Self::Meter(error) => error.is_unavailable(),
+            Self::Workload(error) => error.machine_lacks(),
+            Self::NoFallback { .. } | Self::NoBinary(_) => true,
+        }
+    }
+}
+
+/// The costs of each job in the order taken, and the failure that cut the run short, if any.
+pub type Outcome = ctopt_measure::Outcome<Error>;
+
+/// An open meter.
+#[derive(Debug)]
+pub enum Sampler {
+    Native(Probe),
+    Valgrind(Callgrind),
+}
+
+impl Sampler {
+    /// Opens a meter. Where the instruction counter won't open, says why and uses Valgrind.
+    pub fn open(meter: Meter, warn: &mut dyn FnMut(String)) -> Result<Self, Error> {
+        if meter == Meter::Valgrind {
+            return Ok(Self::Valgrind(Callgrind::find()?));
+        }
+        match Probe::open(meter) {
+            Ok(probe) => Ok(Self::Native(probe)),
+            Err(counter) if meter == Meter::Instructions => match Callgrind::find() {
+                Ok(callgrind) => {
+                    warn(format!(
+                        "{counter}. Counting with `valgrind` instead, which is exact but about 30 \
+                         times slower"
+                    ));
+                    Ok(Self::Valgrind(callgrind))
+                }
+                Err(fallback) => Err(Error::NoFallback { counter, fallback }),
+            },
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// The meter in use, which after a fallback is not the one asked for.
+    pub fn meter(&self) -> Meter {
+        match self {
+            Self::Native(probe) => probe.meter(),
+            Self::Valgrind(_) => Meter::Valgrind,
+        }
+    }
+
+    /// Valgrind's version, if it does the counting.
+    pub fn valgrind_version(&self) -> Option<&str> {
+        match self {
+            Self::Native(_) => None,
+            Self::Valgrind(callgrind) => Some(callgrind.version()),
+        }
+    }
+
+    /// Measures the jobs, interleaved, and verifies every result. A job's cases follow from its
+    /// spec, its class and the seed alone.
+    ///
+    /// What was measured is returned after a failure too, and once `stop` is set, which is no
+    /// failure. `progress` gets the samples done and the total, never within a timed region.
+    pub fn run(
+        &mut self,
+        jobs: &[Job],
+        seed: u64,
+        stop: &AtomicBool,
+        progress: &mut dyn FnMut(u64, u64),
+        warn: &mut dyn FnMut(String),
+    ) -> Outcome {
+        let mut cases = match Cases::new(jobs, seed) {
+            Ok(cases) => cases,
+            Err(error) => {
+                return Outcome {
+                    values: vec![Vec::new(); jobs.len()],
+                    error: Some(error),
+                };
+            }
+        };
+        match self {
+            Self::Native(probe) => {
+                let _pinned = pin(probe, warn);
+                let counts: Vec<_> = jobs.iter().map(|job| job.samples).collect();
+                ctopt_measure::sample(probe, &mut cases, &counts, seed, stop, progress)
+            }
+            Self::Valgrind(callgrind) => {
+                valgrind::sample(callgrind, &mut cases, jobs, seed, stop, progress)
+            }
+        }
+    }
+}
+
+/// Keeps this thread on one core while the result lives, or warns that it can't.
+pub fn pin(probe: &mut Probe, warn: &mut dyn FnMut(String)) -> Option<ctopt_measure::Pinned> {
+    let pinned = probe.pin();
+    if let Err(error) = &pinned {
+        warn(format!("{error}; measuring anyway, with more noise"));
+    }
+    pinned.ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::Ordering;
+
+    use ctopt_workloads::{Backend, Workload};
+
+    use super::*;
+
+    fn job(backend: Backend, key_bits: u32, samples: usize) -> Job {
+        Job {
+            spec: Spec::new(backend, Workload::Elgamal, key_bits),
+            class: Class::Random,
+            samples,
+        }
+    }
+
+    /// The samples taken of each job when told to stop after `limit`, and the error.
+    fn run(jobs: &[Job], limit: u64) -> (Vec<usize>, Option<Error>) {
+        let stop = AtomicBool::new(false);
+        let mut progress = |done, _| stop.store(done == limit, Ordering::Relaxed);
+        let mut sampler = Sampler::open(Meter::Time, &mut drop).unwrap();
+        let outcome = sampler.run(jobs, 1, &stop, &mut progress, &mut drop);
+        (outcome.values.iter().map(Vec::len).collect(), outcome.error)
+    }
+
+    #[test]
+    fn jobs_get_their_samples_or_an_even_share() {
+        let jobs = [
+            job(Backend::CtWindow, 256, 9),
+            job(Backend::LeakyWindow, 286, 9),
+        ];
+        assert!(matches!(run(&jobs, u64::MAX), (taken, None) if taken == [9, 9]));
+        assert!(matches!(run(&jobs, 6), (taken, None) if taken == [3, 3]));
+    }
+
+    #[test]
+    fn a_bad_spec_fails_before_any_measuring() {
+        let jobs = [job(Backend::CtWindow, 256, 9), job(Backend::CtWindow, 7, 9)];
+        let (taken, error) = run(&jobs, u64::MAX);
+        assert_eq!(taken, [0, 0]);
+        assert!(!error.unwrap().machine_lacks());
+    }
+
+    #[test]
+    fn a_job_gets_the_same_cases_in_any_company() {
+        use ctopt_measure::Experiment;
+
+        let own = job(Backend::LeakyWindow, 256, 2);
+        let mut alone = Cases::new(&[own], 5).unwrap();
+        let mut shared = Cases::new(&[own, own], 5).unwrap();
+        let first = alone.draw(0).unwrap();
+        assert_eq!(shared.draw(1).unwrap(), first);
+        shared.draw(0).unwrap();
+        let second = alone.draw(0).unwrap();
+        assert_ne!(second, first);
+        assert_eq!(shared.draw(1).unwrap(), second);
+    }
+}
