@@ -1,5 +1,6 @@
 //! Barrett reduction, which works for any modulus, odd or even.
 
+use crate::kernel::chain;
 use crate::wipe::Wiped;
 use crate::{Nat, divide, limbs};
 
@@ -32,8 +33,8 @@ impl Barrett {
 
     /// Reduces a number of `n + 1` limbs that is below `4m`.
     pub(crate) fn settle(&self, x: &mut [u64]) {
-        limbs::sub_if_no_less(x, &self.twice);
-        limbs::sub_if_no_less(x, &self.once);
+        chain::reduce_once(x, 0, &self.twice);
+        chain::reduce_once(x, 0, &self.once);
     }
 
     /// Reduces a number of any length. The remainder is in the first `n` limbs of the result.

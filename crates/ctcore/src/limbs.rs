@@ -2,49 +2,25 @@
 //!
 //! Every step wraps or carries explicitly: an overflow check would be a branch on a secret.
 
+use crate::kernel::chain;
 use crate::{Choice, word};
-
-/// Threads a carry through `step` over two slices of one length, and returns the last carry.
-///
-/// A loop's own comparison clobbers the carry flag, so the limbs go in runs of eight, which LLVM
-/// compiles to unbroken chains of `adc` or `sbb`.
-#[inline(always)]
-fn chain(a: &mut [u64], b: &[u64], step: impl Fn(u64, u64, bool) -> (u64, bool)) -> Choice {
-    assert_eq!(a.len(), b.len());
-    let (a_runs, a_rest) = a.as_chunks_mut::<8>();
-    let (b_runs, b_rest) = b.as_chunks::<8>();
-    let mut carry = false;
-    for (a, b) in a_runs.iter_mut().zip(b_runs) {
-        for (x, &y) in a.iter_mut().zip(b) {
-            (*x, carry) = step(*x, y, carry);
-        }
-    }
-    for (x, &y) in a_rest.iter_mut().zip(b_rest) {
-        (*x, carry) = step(*x, y, carry);
-    }
-    Choice::from_bit(carry.into())
-}
 
 /// `a += b`; returns the carry.
 pub(crate) fn add(a: &mut [u64], b: &[u64]) -> Choice {
-    chain(a, b, u64::carrying_add)
+    assert_eq!(a.len(), b.len());
+    Choice::from_bit(chain::add_masked(a, b, u64::MAX))
 }
 
 /// `a -= b`; returns the borrow.
 pub(crate) fn sub(a: &mut [u64], b: &[u64]) -> Choice {
-    chain(a, b, u64::borrowing_sub)
+    assert_eq!(a.len(), b.len());
+    Choice::from_bit(chain::sub_masked(a, b, u64::MAX))
 }
 
 /// `a += b` if `choice`; returns the carry.
 pub(crate) fn add_if(choice: Choice, a: &mut [u64], b: &[u64]) -> Choice {
-    let mask = choice.mask();
-    chain(a, b, |x, y, carry| x.carrying_add(y & mask, carry))
-}
-
-/// `a -= b` unless that would be negative.
-pub(crate) fn sub_if_no_less(a: &mut [u64], b: &[u64]) {
-    let borrow = sub(a, b);
-    let _ = add_if(borrow, a, b);
+    assert_eq!(a.len(), b.len());
+    Choice::from_bit(chain::add_masked(a, b, choice.mask()))
 }
 
 /// `a = -a` in two's complement, if `choice`.
@@ -54,15 +30,6 @@ pub(crate) fn negate_if(choice: Choice, a: &mut [u64]) {
     for limb in a {
         let (sum, overflow) = (*limb ^ mask).overflowing_add(carry);
         (*limb, carry) = (sum, overflow.into());
-    }
-}
-
-/// `a = b` if `choice`.
-pub(crate) fn copy_if(choice: Choice, a: &mut [u64], b: &[u64]) {
-    assert_eq!(a.len(), b.len());
-    let mask = choice.mask();
-    for (x, &y) in a.iter_mut().zip(b) {
-        *x ^= mask & (*x ^ y);
     }
 }
 

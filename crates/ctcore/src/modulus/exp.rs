@@ -1,8 +1,9 @@
 //! Modular exponentiation.
 
 use crate::exp::{self, Monoid};
+use crate::kernel::chain;
 use crate::wipe::Wiped;
-use crate::{Choice, Modulus, Nat, limbs};
+use crate::{Choice, Modulus, Nat};
 
 impl Modulus {
     /// `base^exponent` by a fixed window, whose cost follows the exponent's announced length.
@@ -50,6 +51,6 @@ impl Monoid for Remainders<'_> {
     }
 
     fn assign_if(&mut self, acc: &mut Wiped, b: &Wiped, choice: Choice) {
-        limbs::copy_if(choice, acc, b);
+        chain::assign_if(acc, b, choice);
     }
 }

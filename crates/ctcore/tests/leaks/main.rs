@@ -1,0 +1,12 @@
+//! Evidence that secrets stay secret. Each check runs over the one catalogue of operations, beside
+//! a control that it must catch.
+
+mod catalogue;
+mod debug;
+#[allow(unsafe_code)]
+mod heap;
+mod inputs;
+mod memcheck;
+#[cfg(all(target_arch = "x86_64", target_os = "linux", target_env = "gnu"))]
+#[allow(unsafe_code)]
+mod single_step;
