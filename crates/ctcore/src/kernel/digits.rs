@@ -1,6 +1,7 @@
-//! Numbers as short digits, one to a word, for multiplying in vector registers.
+//! Numbers as short signed digits, one to a word, for multiplying in vector registers.
 //!
-//! A number has `n` digits in base `B = 2^width`, with [`PAD`] zero words on each side. Products of
+//! A number has `n` digits in base `B = 2^width`, with [`PAD`] zero words on each side. A digit is
+//! the low half of its word, as an `i32`, and is at most a little over `B / 2` in size. Products of
 //! digits are summed by column, with no carries. With `R = B^n`, a Montgomery product is:
 //!
 //! 1. `t = a b`;
@@ -9,108 +10,98 @@
 //!    tell what they carry out.
 //!
 //! No step waits on a quotient digit, as reduction by rows does. After each, two rounds of carrying
-//! leave digits at most `B + 2^(64 - 2 width)`, which is short enough to multiply again.
+//! leave digits of at most `B / 2 + 2^(63 - 2 width)`, which is short enough to multiply again.
 //!
-//! `R` is at least `8 m`, and `q` is below `1.5 R`, so operands below `2 m` give a result below
-//! `2 m`, with no final subtraction.
+//! `R` exceeds `4 m`, and `|q|` is at most a little over `R / 2`. So operands between `-m` and `m`
+//! give a result between them, and there is no final subtraction.
+//!
+//! Signs let a column hold twice the products: 2048 bits take 72 digits of 29 bits, against 76
+//! unsigned ones of 28.
 
 use super::schoolbook::Rows;
 use super::{Aligned, chain, portable};
+use crate::Choice;
 use crate::wipe::Wiped;
 
 /// Zero words before and after the digits, so that shifted loads need no special case at the ends.
 pub(super) const PAD: usize = 4;
 
-/// An odd modulus, prepared for products of digits.
-#[derive(Clone)]
-pub(crate) struct DigitModulus {
-    width: u32,
-    count: usize,
-    /// The highest digit that the announced length reaches.
-    top: usize,
-    digits: Aligned,
-    /// `-1 / m` modulo R.
-    inverse: Aligned,
-}
-
-/// The widest digit, and the count of them, for which no column overflows. Step 3 sums up to `2 n`
-/// products in one. Below 24 bits two columns would no longer tell the carry.
-fn shape(bits: usize) -> Option<(u32, usize)> {
-    (24..=28).rev().find_map(|width| {
-        let count = (bits + 3).div_ceil(4 * width as usize) * 4;
-        let largest = (1u128 << width) + (1 << (64 - 2 * width));
-        ((2 * count as u128 + 1) * largest * largest < 1 << 64).then_some((width, count))
-    })
-}
-
-impl DigitModulus {
-    /// Prepares a modulus announced as `bits` long, unless that is too long for any digit.
-    /// `inverse` is `-1 / modulus` modulo 2^64.
-    pub(crate) fn new(modulus: &[u64], bits: usize, inverse: u64) -> Option<Self> {
-        let (width, count) = shape(bits)?;
-        // Reducing 1 by rows finds the limbs of -1/m one at a time.
-        let limbs = (count * width as usize).div_ceil(64);
-        let (modulus, mut rest) = (Wiped::resized(modulus, limbs), Wiped::resized(&[1], limbs));
-        for i in 0..limbs {
-            let factor = rest[i].wrapping_mul(inverse);
-            portable::Loops::add_row(&mut rest[i..], &modulus, factor);
-            rest[i] = factor;
-        }
-        Some(Self {
-            width,
-            count,
-            top: (bits - 1) / width as usize,
-            digits: split(&modulus, width, count),
-            inverse: split(&rest, width, count),
-        })
-    }
-
-    pub(super) fn width(&self) -> u32 {
-        self.width
-    }
-
+/// The public layout of the numbers of one length.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Shape {
+    pub(super) width: u32,
     /// The number of digits, a multiple of 4.
-    pub(super) fn count(&self) -> usize {
-        self.count
-    }
+    pub(super) count: usize,
+    /// How many vectors of columns, from just under R up, could overflow in step 3, which sums two
+    /// products in them. They need a round of carrying first.
+    pub(super) crowded: usize,
+}
 
-    pub(super) fn digits(&self) -> &[u64] {
-        &self.digits
-    }
-
-    pub(super) fn inverse(&self) -> &[u64] {
-        &self.inverse
+impl Shape {
+    /// The fewest digits for which no column of one product overflows. Below 24 bits, two columns
+    /// would soon no longer tell the carry.
+    fn new(bits: usize) -> Option<Self> {
+        let fits = |width: u32| {
+            let count = (bits + 2).div_ceil(4 * width as usize) * 4;
+            // One product's worth is kept for carries.
+            let capacity = (i64::MAX / largest_digit(width).pow(2) - 1) as usize;
+            let crowded = match count.saturating_sub(capacity / 2) {
+                0 => 0,
+                excess => 1 + excess.div_ceil(4),
+            };
+            (count <= capacity).then_some(Self {
+                width,
+                count,
+                crowded,
+            })
+        };
+        (24..=30).filter_map(fits).min_by_key(|shape| shape.count)
     }
 
     /// `log2 R`.
-    pub(crate) fn r_bits(&self) -> usize {
+    pub(crate) fn r_bits(self) -> usize {
         self.count * self.width as usize
     }
 
-    /// Working space for products. Each leaves the columns in it zero, as the next expects.
-    pub(crate) fn work(&self) -> Aligned {
-        Aligned::zeros(3 * self.count + 2 * PAD)
+    /// What an empty column holds. With this added, an unsigned shift divides the column by `B`
+    /// and rounds to the nearest; AVX2 has no signed shift of 64-bit lanes.
+    pub(super) fn bias(self) -> u64 {
+        (1 << 63) + (1 << (self.width - 1))
     }
 
-    /// What the lower columns carry out, given their top two. The others add less than `B` to the
-    /// top one, and make it a multiple of `B`.
-    #[inline]
-    pub(super) fn carry_out(&self, second: u64, top: u64) -> u64 {
-        (top + (second >> self.width) + ((1 << self.width) - 1)) >> self.width
+    /// Working space for products: `2 n` empty columns, which each product leaves empty, then a
+    /// number.
+    pub(crate) fn work(self) -> Aligned {
+        let mut work = Aligned::zeros(3 * self.count + 2 * PAD);
+        work[..2 * self.count].fill(self.bias());
+        work
     }
 
-    /// The digits of a number below R.
-    pub(crate) fn split(&self, limbs: &[u64]) -> Aligned {
-        split(limbs, self.width, self.count)
+    /// The digits of a natural number below `R / 4`; of a larger one, modulo R.
+    pub(crate) fn split(self, limbs: &[u64]) -> Aligned {
+        let mut digits = Aligned::zeros(self.count + 2 * PAD);
+        let mut carry = 0;
+        for (i, digit) in digits[PAD..PAD + self.count].iter_mut().enumerate() {
+            carry += i128::from(chain::bits_at(limbs, i * self.width as usize, self.width));
+            *digit = self.take_digit(&mut carry);
+        }
+        digits
     }
 
-    /// Writes the number that `digits` make to `limbs`, and returns the limb above those.
-    pub(crate) fn join(&self, limbs: &mut [u64], digits: &[u64]) -> u64 {
+    /// Splits off the lowest digit of `sum`, from `-B / 2` to `B / 2 - 1`.
+    pub(super) fn take_digit(self, sum: &mut i128) -> u64 {
+        let rest = (*sum + (1 << (self.width - 1))) >> self.width;
+        (std::mem::replace(sum, rest) - (rest << self.width)) as u64
+    }
+
+    /// Writes the number that `digits` make to `limbs`, in two's complement, and returns whether it
+    /// is negative.
+    pub(crate) fn join(self, limbs: &mut [u64], digits: &[u64]) -> Choice {
         let mut digits = digits[PAD..].iter();
-        let (mut pending, mut filled) = (0u128, 0);
+        let (mut pending, mut filled) = (0i128, 0);
         let mut next = || {
             while filled < 64 {
-                pending += u128::from(*digits.next().unwrap_or(&0)) << filled;
+                pending += i128::from(*digits.next().unwrap_or(&0) as i32) << filled;
                 filled += self.width;
             }
             let limb = pending as u64;
@@ -118,155 +109,147 @@ impl DigitModulus {
             limb
         };
         limbs.fill_with(&mut next);
-        next()
+        Choice::from_bit(next())
     }
 
     /// The words in a packed number, a multiple of 4.
-    pub(crate) fn packed_len(&self) -> usize {
+    pub(crate) fn packed_len(self) -> usize {
         (self.count / 2).next_multiple_of(4)
     }
 
     /// Stores two digits to a word, which halves a table and the time to scan it.
-    pub(crate) fn pack(&self, packed: &mut [u64], digits: &[u64]) {
+    pub(crate) fn pack(self, packed: &mut [u64], digits: &[u64]) {
         let (low, high) = digits[PAD..].split_at(self.packed_len());
         for (word, (low, high)) in packed.iter_mut().zip(low.iter().zip(high)) {
-            *word = low | high << 32;
+            *word = low & 0xffff_ffff | high << 32;
         }
     }
 
-    pub(crate) fn unpack(&self, digits: &mut [u64], packed: &[u64]) {
+    pub(crate) fn unpack(self, digits: &mut [u64], packed: &[u64]) {
         let (low, high) = digits[PAD..].split_at_mut(self.packed_len());
         for (word, (low, high)) in packed.iter().zip(low.iter_mut().zip(high)) {
-            (*low, *high) = (word & 0xffff_ffff, word >> 32);
-        }
-    }
-
-    /// Brings a number below `2 m` below `m`. Leaks whether it had to.
-    #[inline]
-    pub(crate) fn reduce_once_vartime(&self, digits: &mut [u64]) {
-        // The digits under these three add less than 2 to them, and those above are zero.
-        let leading = |x: &[u64]| {
-            let three = x[PAD + self.top - 1..][..3].iter().rev();
-            three.fold(0, |sum, digit| (sum << self.width) + digit)
-        };
-        if leading(digits) + 2 > leading(&self.digits) {
-            self.subtract_if_possible_vartime(digits);
-        }
-    }
-
-    #[cold]
-    fn subtract_if_possible_vartime(&self, digits: &mut [u64]) {
-        let mut x = Wiped::zeros(self.r_bits().div_ceil(64));
-        let mut modulus = x.clone();
-        self.join(&mut x, digits);
-        self.join(&mut modulus, &self.digits);
-        if chain::sub(&mut x, &modulus) == 0 {
-            digits.copy_from_slice(&self.split(&x));
+            (*low, *high) = (*word, word >> 32);
         }
     }
 }
 
-fn split(limbs: &[u64], width: u32, count: usize) -> Aligned {
-    let mut digits = Aligned::zeros(count + 2 * PAD);
-    for (i, digit) in digits[PAD..PAD + count].iter_mut().enumerate() {
-        *digit = chain::bits_at(limbs, i * width as usize, width);
+fn largest_digit(width: u32) -> i64 {
+    (1 << (width - 1)) + (1 << (63 - 2 * width))
+}
+
+/// An odd modulus, prepared for products of digits.
+#[derive(Clone)]
+pub(crate) struct DigitModulus {
+    pub(crate) shape: Shape,
+    pub(super) digits: Aligned,
+    /// `-1 / m` modulo R.
+    pub(super) inverse: Aligned,
+}
+
+impl DigitModulus {
+    /// Prepares a modulus announced as `bits` long, unless that is too long for any digit.
+    /// `inverse` is `-1 / modulus` modulo 2^64.
+    pub(crate) fn new(modulus: &[u64], bits: usize, inverse: u64) -> Option<Self> {
+        let shape = Shape::new(bits)?;
+        // Reducing 1 by rows finds the limbs of -1/m one at a time.
+        let limbs = shape.r_bits().div_ceil(64);
+        let (modulus, mut rest) = (Wiped::resized(modulus, limbs), Wiped::resized(&[1], limbs));
+        for i in 0..limbs {
+            let factor = rest[i].wrapping_mul(inverse);
+            portable::Loops::add_row(&mut rest[i..], &modulus, factor);
+            rest[i] = factor;
+        }
+        Some(Self {
+            shape,
+            digits: shape.split(&modulus),
+            inverse: shape.split(&rest),
+        })
     }
-    digits
 }
 
 #[cfg(test)]
 mod tests {
-    use num_bigint::BigUint;
-    use rand::{Rng, SeedableRng};
-    use rand_chacha::ChaCha8Rng;
+    use num_bigint::BigInt;
 
     use super::*;
     use crate::Kernel;
 
-    fn prepare(m: &BigUint) -> DigitModulus {
-        let inverse = m
-            .modinv(&(BigUint::from(1u8) << 64))
-            .unwrap()
-            .to_u64_digits()[0];
-        DigitModulus::new(
-            &m.to_u64_digits(),
-            m.bits() as usize,
-            inverse.wrapping_neg(),
-        )
-        .unwrap()
+    fn value(shape: Shape, digits: &[u64]) -> BigInt {
+        let push = |sum: BigInt, digit: &u64| (sum << shape.width) + *digit as i32;
+        digits[PAD..].iter().rev().fold(BigInt::ZERO, push)
     }
 
-    fn value(modulus: &DigitModulus, digits: &[u64]) -> BigUint {
-        let push = |sum: BigUint, digit: &u64| (sum << modulus.width) + *digit;
-        digits[PAD..].iter().rev().fold(BigUint::ZERO, push)
+    /// The number whose top digit is `top` and whose others are all `digit`.
+    fn repeated(shape: Shape, digit: i64, top: i64) -> Aligned {
+        let mut digits = shape.split(&[]);
+        digits[PAD..PAD + shape.count].fill(digit as u64);
+        digits[PAD + shape.count - 1] = top as u64;
+        digits
     }
 
-    fn all_ones(bits: usize) -> BigUint {
-        (BigUint::from(1u8) << bits) - 1u8
-    }
-
-    /// The longest modulus for each count of 28-bit digits, and for two narrower digits.
-    fn tightest_lengths() -> impl Iterator<Item = usize> {
-        (1..=31)
-            .map(|vectors| 112 * vectors - 3)
-            .chain([3470, 108 * 127 - 3, 108 * 127 - 2])
-    }
-
-    #[test]
-    fn digits_narrow_just_before_a_column_could_overflow() {
-        assert_eq!(shape(2048), Some((28, 76)));
-        assert_eq!(shape(112 * 31 - 3), Some((28, 124)));
-        assert_eq!(shape(112 * 31 - 2), Some((27, 132)));
-        assert_eq!(shape(108 * 127 - 3), Some((27, 508)));
-        assert_eq!(shape(108 * 127 - 2), Some((26, 528)));
-        assert_eq!(shape(1 << 20), None);
-    }
-
-    #[test]
-    fn kernels_agree_and_keep_the_bounds_on_the_largest_digits() {
-        let rng = &mut ChaCha8Rng::seed_from_u64(1);
-        for bits in tightest_lengths() {
-            // With a low limb of 1, the digits of -1/m are large too.
-            for m in [
-                all_ones(bits),
-                all_ones(bits) ^ (all_ones(100) - 1u8),
-                all_ones(bits) - 2 * (rng.next_u64() / 2),
-            ] {
-                let modulus = prepare(&m);
-                let largest = (1 << modulus.width) + (1 << (64 - 2 * modulus.width));
-                let mut a = modulus.split(&all_ones(bits).to_u64_digits());
-                a[PAD..PAD + modulus.top].fill(largest);
-                let mut b = a.clone();
-                for round in 0..6 {
-                    let factor = (round % 2 == 1).then_some(&*b);
-                    let expected = value(&modulus, &a) * value(&modulus, factor.unwrap_or(&a)) % &m;
-                    let [twin, product] = [Kernel::PORTABLE, Kernel::detect()].map(|kernel| {
-                        let mut acc = a.clone();
-                        kernel.digit_product(&mut acc, factor, &modulus, &mut modulus.work());
-                        acc
-                    });
-                    assert_eq!(*twin, *product, "{bits} bits");
-                    assert!(product.iter().all(|&digit| digit <= largest));
-                    let result = value(&modulus, &product);
-                    assert!(result < 2u8 * &m);
-                    assert_eq!((result << modulus.r_bits()) % &m, expected, "{bits} bits");
-                    if round > 0 {
-                        b = std::mem::replace(&mut a, product);
-                    }
-                }
-            }
+    fn check(modulus: &DigitModulus, a: &Aligned, b: Option<&[u64]>) {
+        let shape = modulus.shape;
+        let m = value(shape, &modulus.digits);
+        let product = value(shape, a) * value(shape, b.unwrap_or(a));
+        for kernel in Kernel::available() {
+            let (mut acc, mut work) = (a.clone(), shape.work());
+            kernel.digit_product(&mut acc, b, modulus, &mut work);
+            let result = value(shape, &acc);
+            assert!(result.magnitude() < m.magnitude(), "{kernel}, {shape:?}");
+            assert!(
+                ((result << shape.r_bits()) - &product) % &m == BigInt::ZERO,
+                "{kernel}, {shape:?}"
+            );
+            assert!(
+                acc.iter()
+                    .all(|&x| i64::from(x as i32).abs() <= largest_digit(shape.width))
+            );
+            assert!(work[..2 * shape.count].iter().all(|&x| x == shape.bias()));
         }
     }
 
     #[test]
-    fn the_variable_time_subtraction_is_exact_at_the_modulus() {
-        for bits in [1009, 1024, 1036, 1117] {
-            let m = all_ones(bits) - 76u8;
-            let modulus = prepare(&m);
-            for x in [BigUint::ZERO, &m - 1u8, m.clone(), &m + 1u8, 2u8 * &m - 1u8] {
-                let mut digits = modulus.split(&x.to_u64_digits());
-                modulus.reduce_once_vartime(&mut digits);
-                assert_eq!(value(&modulus, &digits), x % &m);
+    fn digits_narrow_just_before_a_column_could_overflow() {
+        let shape = |bits| Shape::new(bits).map(|s| (s.width, s.count, s.crowded));
+        assert_eq!(shape(2048), Some((29, 72, 4)));
+        assert_eq!(shape(29 * 124 - 2), Some((29, 124, 17)));
+        assert_eq!(shape(29 * 124 - 1), Some((28, 132, 0)));
+        assert_eq!(shape(28 * 508 - 1), Some((27, 528, 0)));
+        assert_eq!(shape(1 << 22), None);
+    }
+
+    /// Random columns cancel and stay far from overflow. Here all the digits of `m`, of the
+    /// operands and (when `a` is `m`) of the quotient are near the limit, with one sign.
+    #[test]
+    fn no_column_overflows_on_the_largest_digits() {
+        let lengths = [
+            (30, 7..=7),
+            (29, 8..=31),
+            (28, 32..=38),
+            (28, 63..=65),
+            (28, 127..=127),
+        ];
+        for (width, vectors) in lengths {
+            for bits in vectors.map(|vectors| 4 * vectors * width - 2) {
+                let shape = Shape::new(bits).unwrap();
+                let (half, largest) = (1 << (width - 1), largest_digit(shape.width));
+                for sign in [-1, 1] {
+                    let m = value(shape, &repeated(shape, sign * (half - 1), half / 2 - 1));
+                    let inverse = (-&m)
+                        .modinv(&(BigInt::from(1) << 64))
+                        .unwrap()
+                        .to_u64_digits()
+                        .1;
+                    let modulus =
+                        DigitModulus::new(&m.to_u64_digits().1, bits, inverse[0]).unwrap();
+                    let extremes = [-largest, -half - 1, -half, half, half + 1, largest];
+                    let operands = extremes.map(|digit| repeated(shape, digit, half / 2 - 3));
+                    for b in &operands {
+                        check(&modulus, b, None);
+                        check(&modulus, &operands[0], Some(b));
+                        check(&modulus, &modulus.digits, Some(b));
+                    }
+                }
             }
         }
     }

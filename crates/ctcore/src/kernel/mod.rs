@@ -176,7 +176,7 @@ impl Kernel {
     }
 
     /// `acc = acc b / R` modulo the modulus, on digits; an absent `b` means `acc`. `work` comes from
-    /// [`DigitModulus::work`].
+    /// [`digits::Shape::work`].
     #[inline]
     pub(crate) fn digit_product(
         self,

@@ -42,8 +42,8 @@ pub(super) fn select(out: &mut [u64], table: &[u64], index: u64) {
     }
 }
 
-/// The definition that the vector code must match digit for digit. Without vectors it is several
-/// times slower than limbs, so exponentiation never picks it.
+/// The vector product's twin, a column at a time. Without vectors it is several times slower than
+/// limbs, so exponentiation never picks it.
 pub(super) fn digit_product(
     acc: &mut [u64],
     b: Option<&[u64]>,
@@ -51,33 +51,29 @@ pub(super) fn digit_product(
     work: &mut [u64],
 ) {
     Kind::Portable.record();
-    let (n, width) = (modulus.count(), modulus.width());
-    let convolve = |columns: &mut [u64], a: &[u64], b: &[u64]| {
-        for (i, x) in a[..n].iter().enumerate() {
-            for (column, y) in columns[i..].iter_mut().zip(&b[..n]) {
-                *column += x * y;
-            }
-        }
+    let (shape, n) = (modulus.shape, modulus.shape.count);
+    let column = |a: &[u64], b: &[u64], k: usize| -> i128 {
+        let term = |i| i64::from(a[PAD + i] as i32) * i64::from(b[PAD + k - i] as i32);
+        ((k + 1).saturating_sub(n)..n.min(k + 1))
+            .map(|i| i128::from(term(i)))
+            .sum()
     };
-    let carry_twice = |digits: &mut [u64], columns: &[u64]| {
-        digits[..n].copy_from_slice(&columns[..n]);
-        for _ in 0..2 {
-            let mut carry = 0;
-            for x in &mut digits[..n] {
-                (*x, carry) = ((*x & ((1 << width) - 1)) + carry, *x >> width);
-            }
+    let quotient = &mut work[2 * n..];
+    let mut sum = 0;
+    for k in 0..2 * n {
+        sum += column(acc, b.unwrap_or(acc), k);
+        if k < n {
+            quotient[PAD + k] = 0;
         }
-    };
-
-    let (columns, digits) = work.split_at_mut(2 * n);
-    let acc = &mut acc[PAD..];
-    convolve(columns, acc, b.map_or(acc, |b| &b[PAD..]));
-    carry_twice(digits, columns);
-    acc[..n].fill(0);
-    convolve(&mut acc[..n], digits, &modulus.inverse()[PAD..]);
-    carry_twice(digits, acc);
-    convolve(columns, digits, &modulus.digits()[PAD..]);
-    columns[n] += modulus.carry_out(columns[n - 2], columns[n - 1]);
-    carry_twice(acc, &columns[n..]);
-    columns.fill(0);
+        sum += column(quotient, &modulus.digits, k);
+        if k < n {
+            let mut factor = sum * i128::from(modulus.inverse[PAD] as i32);
+            quotient[PAD + k] = shape.take_digit(&mut factor);
+            sum += i128::from(quotient[PAD + k] as i32) * i128::from(modulus.digits[PAD] as i32);
+            sum >>= shape.width;
+        } else {
+            // No later column reads this digit of the operand.
+            acc[PAD + k - n] = shape.take_digit(&mut sum);
+        }
+    }
 }

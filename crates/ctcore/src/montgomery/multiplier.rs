@@ -22,7 +22,7 @@ impl DigitForm {
             return None;
         }
         let modulus = DigitModulus::new(limbs, bits, *context.inverse)?;
-        let r_bits = modulus.r_bits();
+        let r_bits = modulus.shape.r_bits();
         let mut power = Wiped::zeros(r_bits / 64 + 1);
         power[r_bits / 64] = 1 << (r_bits % 64);
         let mut radix = context.to_residue(&Nat::from_wiped(power, r_bits + 1));
@@ -31,7 +31,7 @@ impl DigitForm {
     }
 }
 
-/// A residue inside a chain of products: in limbs and below R, or in digits and below `2 m`.
+/// A residue inside a chain of products: in limbs and below R, or in digits and between `-m` and `m`.
 pub struct Power(Aligned);
 
 impl Clone for Power {
@@ -57,7 +57,7 @@ impl<'a> Multiplier<'a> {
     pub fn new(context: &'a Montgomery) -> Self {
         let digits = context.digits.as_ref();
         let work = match digits {
-            Some(form) => form.modulus.work(),
+            Some(form) => form.modulus.shape.work(),
             None => Aligned::zeros(2 * context.len()),
         };
         Self {
@@ -68,7 +68,8 @@ impl<'a> Multiplier<'a> {
         }
     }
 
-    /// A multiplier that compares each product with the modulus, and branches to subtract it.
+    /// A multiplier that branches on whether a product of limbs needs its final subtraction.
+    /// Products of digits never need one.
     pub fn new_vartime(context: &'a Montgomery) -> Self {
         Self {
             finish: Finish::BelowModulusVartime,
@@ -100,8 +101,8 @@ impl<'a> Multiplier<'a> {
         let mut out = context.zero();
         if let Some(form) = self.digits {
             self.mul_assign(&mut x, &self.lay_out(&context.one));
-            let carry = form.modulus.join(&mut out.limbs, &x.0);
-            chain::reduce_once(&mut out.limbs, carry, context.modulus.limbs());
+            let negative = form.modulus.shape.join(&mut out.limbs, &x.0);
+            chain::add_masked(&mut out.limbs, context.modulus.limbs(), negative.mask());
         } else {
             out.limbs.copy_from_slice(&x.0);
             context.limb_product(
@@ -117,13 +118,13 @@ impl<'a> Multiplier<'a> {
     /// The words that [`Multiplier::pack`] writes.
     pub fn packed_len(&self) -> usize {
         self.digits
-            .map_or(self.context.len(), |form| form.modulus.packed_len())
+            .map_or(self.context.len(), |form| form.modulus.shape.packed_len())
     }
 
     /// Writes `x` compactly to the start of `row`, for a table.
     pub fn pack(&self, row: &mut [u64], x: &Power) {
         match self.digits {
-            Some(form) => form.modulus.pack(row, &x.0),
+            Some(form) => form.modulus.shape.pack(row, &x.0),
             None => row[..x.0.len()].copy_from_slice(&x.0),
         }
     }
@@ -131,7 +132,7 @@ impl<'a> Multiplier<'a> {
     /// Reads what [`Multiplier::pack`] wrote.
     pub fn unpack(&self, x: &mut Power, row: &[u64]) {
         match self.digits {
-            Some(form) => form.modulus.unpack(&mut x.0, row),
+            Some(form) => form.modulus.shape.unpack(&mut x.0, row),
             None => x.0.copy_from_slice(&row[..self.context.len()]),
         }
     }
@@ -139,7 +140,7 @@ impl<'a> Multiplier<'a> {
     /// The same number, in this multiplier's layout.
     fn lay_out(&self, x: &Residue) -> Power {
         Power(match self.digits {
-            Some(form) => form.modulus.split(&x.limbs),
+            Some(form) => form.modulus.shape.split(&x.limbs),
             None => {
                 let mut limbs = Aligned::zeros(self.context.len());
                 limbs.copy_from_slice(&x.limbs);
@@ -150,16 +151,14 @@ impl<'a> Multiplier<'a> {
 
     #[inline]
     fn product(&mut self, acc: &mut [u64], b: Option<&[u64]>) {
-        let Some(DigitForm { modulus, .. }) = self.digits else {
-            return self
+        match self.digits {
+            Some(form) => self
                 .context
-                .limb_product(acc, b, self.finish, &mut self.work);
-        };
-        self.context
-            .kernel
-            .digit_product(acc, b, modulus, &mut self.work);
-        if self.finish == Finish::BelowModulusVartime {
-            modulus.reduce_once_vartime(acc);
+                .kernel
+                .digit_product(acc, b, &form.modulus, &mut self.work),
+            None => self
+                .context
+                .limb_product(acc, b, self.finish, &mut self.work),
         }
     }
 }

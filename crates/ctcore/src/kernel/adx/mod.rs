@@ -9,6 +9,8 @@
 //! The vector functions need AVX2. They are reached only through a `Kernel` of this kind, and none
 //! is made before [`has_vectors`] has returned true.
 
+mod carry;
+mod lanes;
 mod rows;
 mod scan;
 mod vector;

@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::vector::{load, store};
+use super::lanes::{load, opaque, store};
 
 /// See `Kernel::select`.
 #[target_feature(enable = "avx2")]
@@ -32,12 +32,8 @@ fn columns<const N: usize>(
     let zero = _mm256_setzero_si256();
     let (mut found, mut rows_to_go) = ([zero; N], _mm256_set1_epi64x(index as i64));
     for row in table.chunks_exact(out.len()) {
-        let mut mask = _mm256_cmpeq_epi64(rows_to_go, zero);
-        // SAFETY: the template is a comment. It hides from the optimiser that the lanes are equal,
-        // from which it could make a branch.
-        unsafe {
-            std::arch::asm!("/* {0} */", inout(ymm_reg) mask, options(pure, nomem, nostack, preserves_flags));
-        }
+        // Knowing that the lanes are equal, the optimiser could make a branch of this.
+        let mask = opaque(_mm256_cmpeq_epi64(rows_to_go, zero));
         for (x, y) in found.iter_mut().zip(&row[first..first + N]) {
             *x = _mm256_blendv_epi8(*x, load(y), mask);
         }

@@ -6,50 +6,14 @@
 //! No closure here goes to `map` or `fold`: those lack AVX2, so it would not be inlined into them,
 //! and the product would take ten times as long.
 
-use std::arch::asm;
 use std::arch::x86_64::*;
 
+use super::carry::Carrier;
+use super::lanes::{Lanes, accumulate, broadcast, load, mul, store};
 use crate::kernel::digits::{DigitModulus, PAD};
-
-type Lanes = [u64; 4];
-
-#[inline]
-#[target_feature(enable = "avx2")]
-pub(super) fn load(lanes: &Lanes) -> __m256i {
-    // SAFETY: the reference covers 32 bytes, and this load needs no alignment.
-    unsafe { _mm256_loadu_si256(lanes.as_ptr().cast()) }
-}
-
-#[inline]
-#[target_feature(enable = "avx2")]
-pub(super) fn store(lanes: &mut Lanes, x: __m256i) {
-    // SAFETY: the reference covers 32 bytes, and this store needs no alignment.
-    unsafe { _mm256_storeu_si256(lanes.as_mut_ptr().cast(), x) }
-}
-
-/// Multiplies the low 32 bits of each lane. The intrinsic is a mask and a 64-bit product to the
-/// compiler, which may hoist the mask out of a loop and then needs three multiplications.
-#[inline]
-#[target_feature(enable = "avx2")]
-fn mul(x: __m256i, y: __m256i) -> __m256i {
-    let product;
-    // SAFETY: touches registers alone.
-    unsafe {
-        asm!("vpmuludq {}, {}, {}", lateout(ymm_reg) product, in(ymm_reg) x, in(ymm_reg) y,
-            options(pure, nomem, nostack, preserves_flags));
-    }
-    product
-}
 
 /// Four digits of one factor, each in all four lanes.
 type Group = [__m256i; 4];
-
-#[inline]
-#[target_feature(enable = "avx2")]
-fn broadcast(digits: &Lanes) -> Group {
-    let lane = |i: usize| _mm256_set1_epi64x(digits[i] as i64);
-    [lane(0), lane(1), lane(2), lane(3)]
-}
 
 /// The upper vector of `pair`, as seen from 0, 1, 2 and 3 digits lower.
 #[inline]
@@ -69,12 +33,6 @@ fn dot<const N: usize>(views: &Group, group: &Group) -> __m256i {
         sum = _mm256_add_epi64(sum, mul(views[i], group[i]));
     }
     sum
-}
-
-#[inline]
-#[target_feature(enable = "avx2")]
-fn accumulate(columns: &mut Lanes, x: __m256i) {
-    store(columns, _mm256_add_epi64(load(columns), x));
 }
 
 /// The body of a pass: one step for each vector of `columns`, which takes `stream[i..i + 2]`.
@@ -198,29 +156,6 @@ fn add_high_half(columns: &mut [Lanes], a: &[Lanes], b: &[Lanes], n: usize) {
     }
 }
 
-/// Turns columns into digits by two rounds of carrying, and leaves the columns zero.
-#[inline]
-#[target_feature(enable = "avx2")]
-fn carry_twice(digits: &mut [Lanes], columns: &mut [Lanes], width: u32) {
-    let zero = _mm256_setzero_si256();
-    let mask = _mm256_set1_epi64x((1 << width) - 1);
-    let width = _mm256_set1_epi64x(width.into());
-    let round = |x, below: &mut __m256i| {
-        let carries = _mm256_srlv_epi64(x, width);
-        let straddle = _mm256_permute2x128_si256::<0x21>(*below, carries);
-        *below = carries;
-        _mm256_add_epi64(
-            _mm256_and_si256(x, mask),
-            _mm256_alignr_epi8::<8>(carries, straddle),
-        )
-    };
-    let (mut first, mut second) = (zero, zero);
-    for (digits, column) in digits.iter_mut().zip(columns) {
-        store(digits, round(round(load(column), &mut first), &mut second));
-        store(column, zero);
-    }
-}
-
 /// See `Kernel::digit_product`.
 #[target_feature(enable = "avx2")]
 pub(super) fn product(
@@ -230,7 +165,7 @@ pub(super) fn product(
     work: &mut [u64],
 ) {
     const { assert!(PAD == 4, "the padding is one vector") };
-    let (n, width) = (modulus.count() / 4, modulus.width());
+    let (n, carrier) = (modulus.shape.count / 4, Carrier::new(modulus.shape));
     let acc = &mut acc.as_chunks_mut().0[..n + 2];
     let (columns, digits) = work.as_chunks_mut().0.split_at_mut(2 * n);
     let digits = &mut digits[..n + 2];
@@ -241,15 +176,14 @@ pub(super) fn product(
 
     // The lower columns are used again for the quotient; only their top vector matters later.
     let guard = load(&columns[n - 1]);
-    carry_twice(&mut digits[1..n + 1], columns, width);
-    add_low_half(columns, modulus.inverse().as_chunks().0, digits, n);
-    carry_twice(&mut digits[1..n + 1], columns, width);
+    carrier.drain(&mut digits[1..n + 1], columns, 0);
+    add_low_half(columns, modulus.inverse.as_chunks().0, digits, n);
+    carrier.drain(&mut digits[1..n + 1], columns, 0);
 
     let columns = &mut columns[n - 1..];
     store(&mut columns[0], guard);
-    add_high_half(columns, modulus.digits().as_chunks().0, digits, n);
-    let carry = modulus.carry_out(columns[0][2], columns[0][3]);
-    columns[0] = [0; 4];
-    accumulate(&mut columns[1], _mm256_setr_epi64x(carry as i64, 0, 0, 0));
-    carry_twice(&mut acc[1..n + 1], &mut columns[1..], width);
+    carrier.relieve(columns, modulus.shape.crowded);
+    add_high_half(columns, modulus.digits.as_chunks().0, digits, n);
+    let carry = carrier.take_carry(&mut columns[0]);
+    carrier.drain(&mut acc[1..n + 1], &mut columns[1..], carry);
 }
