@@ -17,7 +17,7 @@ pub(crate) fn pow_with<'a>(
 }
 
 /// `base^exponent` modulo the context's modulus, by [`square_multiply_vartime`]. Leaks the
-/// exponent, and something of the base and the modulus.
+/// exponent, and through any final subtractions something of the base and the modulus.
 pub fn pow_square_multiply_vartime(context: &Montgomery, base: &Nat, exponent: &Nat) -> Nat {
     pow_with(Multiplier::new_vartime(context), base, |monoid, base| {
         square_multiply_vartime(monoid, base, exponent)
@@ -25,7 +25,7 @@ pub fn pow_square_multiply_vartime(context: &Montgomery, base: &Nat, exponent: &
 }
 
 /// `base^exponent` modulo the context's modulus, by [`sliding_window_vartime`]. Leaks the
-/// exponent, and something of the base and the modulus.
+/// exponent, and through any final subtractions something of the base and the modulus.
 pub fn pow_window_vartime(context: &Montgomery, base: &Nat, exponent: &Nat) -> Nat {
     pow_with(Multiplier::new_vartime(context), base, |monoid, base| {
         sliding_window_vartime(monoid, base, exponent)

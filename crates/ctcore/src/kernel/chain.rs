@@ -91,7 +91,21 @@ pub(crate) fn sub_masked(acc: &mut [u64], b: &[u64], mask: u64) -> u64 {
 #[inline(always)]
 pub(crate) fn reduce_once(acc: &mut [u64], carry: u64, modulus: &[u64]) {
     let borrow = sub(acc, modulus);
-    add_masked(acc, modulus, Choice::from_bit(borrow & !carry).mask());
+    let was_below = Choice::from_bit(borrow) & !Choice::from_bit(carry);
+    add_masked(acc, modulus, was_below.mask());
+}
+
+/// Doubles `wide` and adds the square of each `a[i]` at limb `2 i`. The sum must fit.
+#[inline(always)]
+pub(super) fn add_diagonal(wide: &mut [u64], a: &[u64]) {
+    let (mut shifted_out, mut carry) = (false, false);
+    for ([low, high], &limb) in wide.as_chunks_mut().0.iter_mut().zip(a) {
+        let (square_low, square_high) = limb.carrying_mul(limb, 0);
+        (*low, shifted_out) = step::add(*low, *low, shifted_out);
+        (*high, shifted_out) = step::add(*high, *high, shifted_out);
+        (*low, carry) = step::add(*low, square_low, carry);
+        (*high, carry) = step::add(*high, square_high, carry);
+    }
 }
 
 /// `out = a + b` modulo `modulus`, for operands below it. An absent `a` means `out` itself.

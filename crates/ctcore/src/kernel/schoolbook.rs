@@ -5,7 +5,7 @@
 use super::{Finish, Kind, Operands, chain};
 use crate::Choice;
 
-/// The two multiplying loops that a kernel provides.
+/// The multiplying loops that a kernel provides.
 pub(super) trait Rows {
     /// The kernel that they belong to.
     const KIND: Kind;
@@ -13,8 +13,16 @@ pub(super) trait Rows {
     /// `acc += a * factor`, for slices of one length; returns the limb carried out.
     fn add_row(acc: &mut [u64], a: &[u64], factor: u64) -> u64;
 
-    /// Doubles `wide` and adds the square of each `a[i]` at limb `2 i`. The sum must fit.
-    fn add_diagonal(wide: &mut [u64], a: &[u64]);
+    /// As [`Rows::add_row`], with a factor of two limbs; returns the two limbs carried out.
+    #[inline(always)]
+    fn add_two_rows(acc: &mut [u64], a: &[u64], [low, high]: [u64; 2]) -> [u64; 2] {
+        let Some((top, rest)) = a.split_last() else {
+            return [0; 2];
+        };
+        let first = Self::add_row(acc, a, low);
+        let second = Self::add_row(&mut acc[1..], rest, high);
+        top.carrying_mul_add(high, first, second).into()
+    }
 }
 
 #[inline(always)]
@@ -23,7 +31,12 @@ pub(super) fn mul<R: Rows>(product: &mut [u64], a: &[u64], b: &[u64]) {
     let n = a.len();
     assert_eq!(product.len(), n + b.len());
     product[..n].fill(0);
-    for (i, &factor) in b.iter().enumerate() {
+    let (pairs, rest) = b.as_chunks();
+    for (i, &pair) in (0..).step_by(2).zip(pairs) {
+        [product[i + n], product[i + n + 1]] = R::add_two_rows(&mut product[i..i + n], a, pair);
+    }
+    if let [factor] = *rest {
+        let i = b.len() - 1;
         product[i + n] = R::add_row(&mut product[i..i + n], a, factor);
     }
 }
@@ -38,7 +51,7 @@ pub(super) fn square<R: Rows>(product: &mut [u64], a: &[u64]) {
     for (i, &factor) in a.iter().enumerate() {
         product[i + n] = R::add_row(&mut product[2 * i + 1..i + n], &a[i + 1..], factor);
     }
-    R::add_diagonal(product, a);
+    chain::add_diagonal(product, a);
 }
 
 /// See [`super::Kernel::montgomery`].
@@ -60,13 +73,23 @@ fn long<R: Rows>(out: &mut [u64], job: &Operands<'_>, wide: &mut [u64]) {
         None => square::<R>(wide, a),
     }
     // Row `i` clears limb `i`, which then keeps that row's carry until all are added at once.
-    for i in 0..n {
-        let factor = wide[i].wrapping_mul(job.inverse);
-        wide[i] = R::add_row(&mut wide[i..i + n], job.modulus, factor);
+    let (modulus, inverse) = (job.modulus, job.inverse);
+    for i in (0..n - 1).step_by(2) {
+        let low = wide[i].wrapping_mul(inverse);
+        // What limb `i + 1` will be after the first of the two rows.
+        let next = (modulus[0].carrying_mul(low, wide[i]).1)
+            .wrapping_add(modulus[1].wrapping_mul(low))
+            .wrapping_add(wide[i + 1]);
+        let pair = [low, next.wrapping_mul(inverse)];
+        [wide[i], wide[i + 1]] = R::add_two_rows(&mut wide[i..i + n], modulus, pair);
+    }
+    if n % 2 == 1 {
+        let factor = wide[n - 1].wrapping_mul(inverse);
+        wide[n - 1] = R::add_row(&mut wide[n - 1..2 * n - 1], modulus, factor);
     }
     out.copy_from_slice(&wide[n..]);
     let carry = chain::add(out, &wide[..n]);
-    finish(out, carry, job.modulus, job.finish);
+    finish(out, carry, modulus, job.finish);
 }
 
 /// Slides a window of `N` limbs up the product, so that the window can stay in registers.
@@ -89,7 +112,7 @@ fn short<R: Rows, const N: usize>(out: &mut [u64], job: &Operands<'_>) {
         let wide = halves.as_flattened_mut();
         unrolled!(N, |i| wide[i + N] =
             R::add_row(&mut wide[2 * i + 1..i + N], &a[i + 1..], a[i]));
-        R::add_diagonal(wide, a);
+        chain::add_diagonal(wide, a);
     } else {
         let (b, mut window) = (job.b.map_or(a, chain::array), [0; N]);
         unrolled!(N, |i| halves[0][i] = slide(&mut window, a, b[i]));

@@ -62,30 +62,6 @@ impl Montgomery {
         chain::sub_mod(&mut acc.limbs, None, &b.limbs, self.modulus.limbs());
     }
 
-    /// `acc *= b`. Leaks whether the final subtraction was needed, and so something of both.
-    #[doc(hidden)]
-    #[inline]
-    pub fn mul_assign_vartime(&self, acc: &mut Residue, b: &Residue, scratch: &mut Scratch) {
-        self.limb_product(
-            &mut acc.limbs,
-            Some(&b.limbs),
-            Finish::BelowModulusVartime,
-            &mut scratch.wide,
-        );
-    }
-
-    /// `acc *= acc`. Leaks whether the final subtraction was needed.
-    #[doc(hidden)]
-    #[inline]
-    pub fn square_assign_vartime(&self, acc: &mut Residue, scratch: &mut Scratch) {
-        self.limb_product(
-            &mut acc.limbs,
-            None,
-            Finish::BelowModulusVartime,
-            &mut scratch.wide,
-        );
-    }
-
     /// `x /= R`, fully reduced even if `x` was only below R.
     pub(super) fn divide_by_r(&self, x: &mut Residue, scratch: &mut Scratch) {
         let mut unit = self.zero();

@@ -1,4 +1,5 @@
-use ctopt_ctcore::{Choice, Kernel, Montgomery, Nat, Residue};
+use ctopt_ctcore::exp::Monoid;
+use ctopt_ctcore::{Choice, Kernel, Montgomery, Multiplier, Nat, Residue};
 use num_bigint::BigUint;
 
 use crate::cases::{Cases, big, limb_counts, nat};
@@ -23,21 +24,28 @@ fn check_operations(context: &Montgomery, m: &BigUint, values: &[BigUint]) {
         let x = residue(a);
         context.square(out, &x, scratch);
         assert!(is_product(out, a, a), "{a:x} squared, {place}");
-        for square in [Montgomery::square_assign, Montgomery::square_assign_vartime] {
-            let mut acc = x.clone();
-            square(context, &mut acc, scratch);
-            assert_eq!(acc.limbs(), out.limbs(), "{a:x} squared, {place}");
-        }
+        let mut acc = x.clone();
+        context.square_assign(&mut acc, scratch);
+        assert_eq!(acc.limbs(), out.limbs(), "{a:x} squared, {place}");
         assert_eq!(x.is_zero().reveal(), *a == BigUint::ZERO);
 
         for b in &values[i..] {
             let y = residue(b);
             context.mul(out, &x, &y, scratch);
             assert!(is_product(out, a, b), "{a:x} * {b:x}, {place}");
-            for mul in [Montgomery::mul_assign, Montgomery::mul_assign_vartime] {
-                let mut acc = y.clone();
-                mul(context, &mut acc, &x, scratch);
-                assert_eq!(acc.limbs(), out.limbs(), "{b:x} * {a:x}, {place}");
+            acc.assign(&y);
+            context.mul_assign(&mut acc, &x, scratch);
+            assert_eq!(acc.limbs(), out.limbs(), "{b:x} * {a:x}, {place}");
+            // The conversions cost several products, so only some pairs go through them.
+            if a == b || b == &values[values.len() - 1] {
+                let mut chain = [Multiplier::new, Multiplier::new_vartime][i % 2](context);
+                let (mut product, factor) = (chain.enter(&x), chain.enter(&y));
+                chain.mul_assign(&mut product, &factor);
+                assert_eq!(
+                    chain.leave(product).limbs(),
+                    out.limbs(),
+                    "{a:x} * {b:x}, {place}"
+                );
             }
             context.add(out, &x, &y);
             assert_eq!(big(out.limbs()), (a + b) % m, "{place}");
@@ -128,6 +136,11 @@ fn kernels_are_found_by_name_and_leave_a_trace() {
             context.square_assign(&mut context.one(), &mut context.scratch());
             assert_eq!(Kernel::take_trace(), [kernel]);
             assert_eq!(Kernel::take_trace(), []);
+
+            let mut chain = Multiplier::new(&context);
+            let mut one = chain.identity();
+            chain.square_assign(&mut one);
+            assert_eq!(Kernel::take_trace(), [kernel]);
         }
     }
 }

@@ -2,9 +2,9 @@
 //!
 //! # Safety
 //!
-//! The assembly has no branch and writes no memory. Each block reads only the arrays whose
-//! addresses it is given, at constant offsets within them. A processor without BMI2 or ADX raises
-//! `SIGILL`, which harms no memory.
+//! Each block of assembly touches only the slices whose addresses it is given, at offsets that
+//! follow from their lengths; the bounds are checked in Rust beside it. Its one loop counts over a
+//! length. A processor without BMI2 or ADX raises `SIGILL`, which harms no memory.
 //!
 //! The vector functions need AVX2. They are reached only through a `Kernel` of this kind, and none
 //! is made before [`has_vectors`] has returned true.

@@ -2,8 +2,8 @@
 
 use std::arch::asm;
 
+use crate::kernel::Kind;
 use crate::kernel::schoolbook::Rows;
-use crate::kernel::{Kind, portable};
 
 /// Up to nine limbs of a row, with the sums in registers. It is straight-line code: the compiler
 /// owns the loops, and decides which sums stay in registers from one block to the next.
@@ -59,10 +59,5 @@ impl Rows for Loops {
             _ => block!(acc, a, factor, carry; x0 0 x1 1 x2 2 x3 3 x4 4 x5 5 x6 6 x7 7 x8 8),
         }
         carry
-    }
-
-    #[inline(always)]
-    fn add_diagonal(wide: &mut [u64], a: &[u64]) {
-        portable::Loops::add_diagonal(wide, a);
     }
 }

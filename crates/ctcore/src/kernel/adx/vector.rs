@@ -49,10 +49,48 @@ fn sweep(
     mut pending: __m256i,
 ) -> __m256i {
     let stream = &stream[..columns.len() + 1];
-    for (column, pair) in columns.iter_mut().zip(stream.array_windows()) {
-        let views = views(pair);
-        accumulate(column, _mm256_add_epi64(pending, dot::<4>(&views, lower)));
-        pending = dot::<4>(&views, upper);
+    // SAFETY: `i` runs over the byte offsets of the vectors of `columns`, counted from its end.
+    // Each step touches that vector, and the two of `stream` from the same index up, which exist
+    // as `stream` is one longer.
+    unsafe {
+        std::arch::asm!(
+            "neg {i}",
+            "jz 3f",
+            ".p2align 4",
+            "2:",
+            "vpaddq {sum}, {pending}, [{columns} + {i}]",
+            "vmovdqu {x}, [{stream} + {i}]",
+            "vpmuldq {t}, {x}, {l0}",
+            "vpmuldq {pending}, {x}, {u0}",
+            "vpaddq {sum}, {sum}, {t}",
+            "vmovdqu {x}, [{stream} + {i} - 8]",
+            "vpmuldq {t}, {x}, {l1}",
+            "vpmuldq {x}, {x}, {u1}",
+            "vpaddq {sum}, {sum}, {t}",
+            "vpaddq {pending}, {pending}, {x}",
+            "vmovdqu {x}, [{stream} + {i} - 16]",
+            "vpmuldq {t}, {x}, {l2}",
+            "vpmuldq {x}, {x}, {u2}",
+            "vpaddq {sum}, {sum}, {t}",
+            "vpaddq {pending}, {pending}, {x}",
+            "vmovdqu {x}, [{stream} + {i} - 24]",
+            "vpmuldq {t}, {x}, {l3}",
+            "vpmuldq {x}, {x}, {u3}",
+            "vpaddq {sum}, {sum}, {t}",
+            "vpaddq {pending}, {pending}, {x}",
+            "vmovdqu [{columns} + {i}], {sum}",
+            "add {i}, 32",
+            "jnz 2b",
+            "3:",
+            i = inout(reg) 32 * columns.len() => _,
+            columns = in(reg) columns.as_mut_ptr_range().end,
+            stream = in(reg) stream.as_ptr_range().end,
+            pending = inout(ymm_reg) pending,
+            sum = out(ymm_reg) _, x = out(ymm_reg) _, t = out(ymm_reg) _,
+            l0 = in(ymm_reg) lower[0], l1 = in(ymm_reg) lower[1], l2 = in(ymm_reg) lower[2], l3 = in(ymm_reg) lower[3],
+            u0 = in(ymm_reg) upper[0], u1 = in(ymm_reg) upper[1], u2 = in(ymm_reg) upper[2], u3 = in(ymm_reg) upper[3],
+            options(nostack),
+        );
     }
     pending
 }
