@@ -10,10 +10,12 @@ use std::time::Duration;
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, criterion_group, criterion_main};
 use crypto_bigint::modular::{
-    BoxedMontyForm, BoxedMontyParams, ConstMontyForm, FixedMontyForm, FixedMontyParams,
+    BoxedMontyForm, BoxedMontyParams, ConstMontyForm, ConstPrimeMontyParams, FixedMontyForm,
+    FixedMontyParams,
 };
 use crypto_bigint::{
-    BoxedUint, ConcatenatingMul, NonZero, Odd, U256, U2048, U4096, const_prime_monty_params,
+    BoxedUint, ConcatenatingMul, MontyForm, MontyMultiplier, NonZero, Odd, U256, U2048, U4096,
+    const_prime_monty_params,
 };
 use ctopt_ctcore::{Modulus, Nat};
 use num_bigint::BigUint;
@@ -75,7 +77,6 @@ answers! {
     U2048: |x| x.to_be_bytes();
     BoxedMontyForm: |x| x.retrieve().to_be_bytes();
     FixedMontyForm<{ U2048::LIMBS }>: |x| x.retrieve().to_be_bytes();
-    ConstMontyForm<P256, { U256::LIMBS }>: |x| x.retrieve().to_be_bytes();
 }
 
 /// The entrants for one operation, and the answer that each must give.
@@ -120,6 +121,7 @@ fn modular(c: &mut Criterion) {
     let (boxed_odd, fixed_odd) = (Odd::new(m.boxed).unwrap(), Odd::new(m.fixed).unwrap());
     let boxed_params = BoxedMontyParams::new(boxed_odd.clone());
     let [boxed_a, boxed_b] = [&a, &b].map(|x| BoxedMontyForm::new(x.boxed.clone(), &boxed_params));
+    let mut multiplier = <BoxedMontyForm as MontyForm>::Multiplier::from(&boxed_params);
     let fixed_params = FixedMontyParams::new(fixed_odd);
     let [fixed_a, fixed_b] = [&a, &b].map(|x| FixedMontyForm::new(&x.fixed, &fixed_params));
     let from_boxed = |x: &BoxedUint| Nat::from_be_bytes(&x.to_be_bytes());
@@ -163,7 +165,12 @@ fn modular(c: &mut Criterion) {
             |x| context.mul_assign(x, &ours_b, scratch),
             to_nat,
         )
-        .enter("boxed", || boxed_a.mul(&boxed_b))
+        .enter_in_place(
+            "boxed",
+            boxed_a.clone(),
+            |x| multiplier.mul_assign(x, &boxed_b),
+            |x| from_boxed(&x.retrieve()),
+        )
         .enter("fixed", || fixed_a.mul(&fixed_b));
 
     let (wide, big_wide) = (a.ours.mul(&b.ours), &a.big * &b.big);
@@ -196,29 +203,40 @@ const_prime_monty_params!(
     "ffffffff00000001000000000000000000000000ffffffffffffffffffffffff",
     6
 );
+const_prime_monty_params!(
+    P25519,
+    U256,
+    "7fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffed",
+    2
+);
+const_prime_monty_params!(
+    P224,
+    U256,
+    "00000000ffffffffffffffffffffffffffffffff000000000000000000000001",
+    22
+);
 
 /// `crypto-bigint` takes square roots only modulo a prime known at compile time, and `num-bigint`
-/// has none, so it raises to the power `(p + 1) / 4` and checks the result.
-fn square_root(c: &mut Criterion) {
-    use crypto_bigint::modular::ConstMontyParams;
-
-    let bytes = P256::PARAMS.modulus().to_be_bytes();
-    let (ours, p) = (Nat::from_be_bytes(&bytes), BigUint::from_bytes_be(&bytes));
-    let ours = Modulus::new(&ours).unwrap();
+/// has none. The two roots are checked by their square.
+fn square_root<P: ConstPrimeMontyParams<{ U256::LIMBS }>>(c: &mut Criterion, name: &str) {
+    let ours = Modulus::new(&Nat::from_be_bytes(&P::PARAMS.modulus().to_be_bytes())).unwrap();
     let [_, a, _] = operands();
     let x = ours.square(&a.ours);
-    let fixed =
-        ConstMontyForm::<P256, { U256::LIMBS }>::new(&U256::from_be_slice(&x.to_be_bytes()));
-    let (big, exponent) = (x.value(), (&p + 1_u8) >> 2);
-    let sqrt = || {
-        Some(big.modpow(&exponent, &p))
-            .filter(|r| r * r % &p == big)
-            .unwrap()
-    };
-    Contest(c.benchmark_group("sqrt-p256"), sqrt())
-        .enter("ctcore", || ours.sqrt(&x).unwrap().0)
-        .enter("fixed", || fixed.sqrt().unwrap())
-        .enter("num-bigint", sqrt);
+    let fixed = U256::from_be_slice(&x.resized(256).to_be_bytes());
+    let fixed = ConstMontyForm::<P, { U256::LIMBS }>::new(&fixed);
+    assert_eq!(ours.square(&ours.sqrt(&x).unwrap().0).value(), x.value());
+    assert_eq!(fixed.sqrt().unwrap().square(), fixed);
+
+    let mut group = c.benchmark_group(name);
+    group.bench_function("ctcore", |b| b.iter(|| ours.sqrt(black_box(&x))));
+    group.bench_function("fixed", |b| b.iter(|| black_box(&fixed).sqrt()));
+}
+
+/// A prime for each method: `p - 1` has 1, 2 and 96 factors of two.
+fn square_roots(c: &mut Criterion) {
+    square_root::<P256>(c, "sqrt-p256");
+    square_root::<P25519>(c, "sqrt-25519");
+    square_root::<P224>(c, "sqrt-p224");
 }
 
 criterion_group! {
@@ -228,6 +246,6 @@ criterion_group! {
         .measurement_time(Duration::from_millis(300))
         .sample_size(10)
         .nresamples(2000);
-    targets = modular, square_root
+    targets = modular, square_roots
 }
 criterion_main!(benches);

@@ -53,15 +53,19 @@ pub(crate) fn invert_word(odd: u64) -> u64 {
     })
 }
 
+/// Enough steps for any two numbers of `bits` bits: a little over the 2.3036 a bit of Wuille's
+/// safegcd-bounds. Were it ever too few, `g` would not reach zero, and the answer would be "no
+/// inverse", never a wrong one.
+fn steps(bits: usize) -> usize {
+    ((37 * bits) >> 4) + 8
+}
+
 /// Takes `(f, g) = (odd, any)` to `(±gcd, 0)`, showing each matrix to `follow`. Returns whether
 /// the gcd is 1, and whether `f` is negative.
 fn run(odd: &Nat, any: &Nat, bits: usize, mut follow: impl FnMut(&Matrix)) -> (Choice, Choice) {
     let (mut f, mut g) = (Signed::new(odd, bits), Signed::new(any, bits));
-    // Wuille's bound (safegcd-bounds) is `(45907 * bits + 30179) / 19929` steps, or 2.3036 a bit.
-    // Were it ever too few, `g` would not be zero, and the answer "no inverse", never a wrong one.
-    let steps = ((37 * bits) >> 4) + 8;
     let mut zeta = -1;
-    for _ in 0..steps.div_ceil(WIDTH) {
+    for _ in 0..steps(bits).div_ceil(WIDTH) {
         let matrix = Matrix::of_steps(&mut zeta, f.0[0], g.0[0]);
         matrix.apply(&mut f, &mut g, |_| (0, 0));
         follow(&matrix);
@@ -181,4 +185,15 @@ impl Matrix {
 #[inline(always)]
 fn times(entry: i64, digit: u64) -> i128 {
     i128::from(entry).wrapping_mul((digit as i64).into())
+}
+
+#[cfg(test)]
+mod tests {
+    /// Random operands need far fewer steps than the worst, so they can't show a count too low.
+    #[test]
+    fn the_step_count_covers_the_published_bound() {
+        for bits in 0..1 << 16 {
+            assert!(super::steps(bits) as u64 >= (45907 * bits as u64 + 30179) / 19929);
+        }
+    }
 }

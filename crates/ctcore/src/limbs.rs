@@ -2,6 +2,7 @@
 //!
 //! Every step wraps or carries explicitly: an overflow check would be a branch on a secret.
 
+use crate::choice::opaque;
 use crate::kernel::chain;
 use crate::{Choice, word};
 
@@ -85,9 +86,19 @@ pub(crate) fn product(out: &mut [u64], a: &[u64], b: &[u64], first: usize) {
         let end = a.len().min(column + 1);
         if start < end {
             let partners = &b[column + 1 - end..column + 1 - start];
-            for (&x, &y) in a[start..end].iter().zip(partners.iter().rev()) {
+            let mut add = |x: u64, y: u64| {
                 let (next, overflow) = sum.overflowing_add(u128::from(x) * u128::from(y));
-                (sum, overflows) = (next, overflows.wrapping_add(overflow.into()));
+                // Without the barrier LLVM regroups the overflows, and compares to find each again.
+                (sum, overflows) = (next, opaque(overflows.wrapping_add(overflow.into())));
+            };
+            // LLVM doesn't unroll this loop, whose counting costs as much as its work.
+            let (a_runs, a_rest) = a[start..end].as_chunks::<4>();
+            let (b_rest, b_runs) = partners.as_rchunks::<4>();
+            for (x, y) in a_runs.iter().zip(b_runs.iter().rev()) {
+                (0..4).for_each(|i| add(x[i], y[3 - i]));
+            }
+            for (&x, &y) in a_rest.iter().zip(b_rest.iter().rev()) {
+                add(x, y);
             }
         }
         *limb = sum as u64;

@@ -7,10 +7,11 @@ mod sqrt;
 
 use std::borrow::Cow;
 use std::fmt;
+use std::sync::OnceLock;
 
 use crate::barrett::Barrett;
 use crate::wipe::Wiped;
-use crate::{Error, Kernel, Montgomery, Nat, limbs};
+use crate::{Error, Kernel, Montgomery, Nat, Residue, limbs};
 
 /// A modulus whose true length and parity are public, and whose other bits may be secret.
 ///
@@ -24,6 +25,8 @@ pub struct Modulus {
     barrett: Barrett,
     /// Present exactly when the modulus is odd.
     montgomery: Option<Montgomery>,
+    /// Found by the first square root that needs it; `None` if that search showed a composite.
+    root_of_unity: OnceLock<Option<Residue>>,
     kernel: Kernel,
 }
 
@@ -46,6 +49,7 @@ impl Modulus {
         Ok(Self {
             barrett: Barrett::new(&value),
             montgomery: Montgomery::new(&value, kernel).ok(),
+            root_of_unity: OnceLock::new(),
             value,
             kernel,
         })

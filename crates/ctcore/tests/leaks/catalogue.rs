@@ -4,6 +4,7 @@
 use std::hint::black_box;
 
 use ctopt_ctcore::{Choice, Int, Kernel, Modulus, Montgomery, Nat, Residue, bytes, exp, word};
+use ctopt_leaky::blinding::{Blinder, FixedBase, Modular};
 
 use crate::inputs::{Secrets, partly_secret};
 
@@ -147,6 +148,19 @@ pub fn square_roots(observer: &mut Observer, secrets: &mut Secrets, kernel: Kern
         three_mod_4.sqrt(&x).unwrap();
         five_mod_8.sqrt(&x).unwrap();
         public_one_mod_16.sqrt(&x).unwrap();
+    }
+}
+
+/// The blinding in `ctopt-leaky`, which is constant-time though what it wraps is not.
+pub fn blinding(observer: &mut Observer, secrets: &mut Secrets, kernel: Kernel, bits: usize) {
+    let m = Montgomery::new_odd(&secrets.nat(bits), kernel);
+    let [factor, undo, x] = [(); 3].map(|()| m.to_residue(&secrets.nat(bits)));
+    let group = &mut Modular::new(m);
+    let [powers, undo_powers] = [&factor, &undo].map(|base| FixedBase::new(group, base, 70));
+    let mut fresh = Blinder::fresh(powers, undo_powers, secrets.rng());
+    let mut squared = Blinder::squared(factor, undo);
+    for blinder in [&mut fresh, &mut squared] {
+        observe! { observer; blinder.apply(group, x.clone(), |_, blinded| blinded); }
     }
 }
 

@@ -61,6 +61,7 @@ fn no_operation_frees_a_secret_unwiped() {
             catalogue::all(observer, secrets, kernel, bits);
         }
         catalogue::square_roots(observer, secrets, kernel);
+        catalogue::blinding(observer, secrets, kernel, 2048);
         catalogue::power(observer, secrets, kernel, [1024; 2]);
     }
 }

@@ -27,6 +27,11 @@ impl Secrets {
         })
     }
 
+    /// A generator whose seed, and so whose output, is secret.
+    pub fn rng(&mut self) -> ChaCha8Rng {
+        ChaCha8Rng::from_seed([self.word() as u8; 32])
+    }
+
     pub fn nat(&mut self, bits: usize) -> Nat {
         Nat::from_limbs((0..bits.div_ceil(64)).map(|_| self.word()).collect(), bits)
     }

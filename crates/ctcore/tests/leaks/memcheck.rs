@@ -60,6 +60,7 @@ fn no_operation_branches_on_a_secret() {
         for length in [64, 256, 521, 1024, 2048, 2078, 3072] {
             bits.set(length);
             catalogue::power(observer, secrets, kernel, [length; 2]);
+            catalogue::blinding(observer, secrets, kernel, length);
         }
         bits.set(128);
         catalogue::square_roots(observer, secrets, kernel);

@@ -105,6 +105,7 @@ fn traces(mut secrets: Secrets, kernel: Kernel) -> Vec<(String, Trace)> {
     // A step takes microseconds, so the numbers are short.
     catalogue::all(observer, &mut secrets, kernel, 70);
     catalogue::square_roots(observer, &mut secrets, kernel);
+    catalogue::blinding(observer, &mut secrets, kernel, 70);
     // Long moduli take another path through the kernel.
     catalogue::power(observer, &mut secrets, kernel, [1024, 2]);
     traces
