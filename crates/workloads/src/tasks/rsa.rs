@@ -69,18 +69,22 @@ fn shaped_prime(draw: &mut Draw, bits: usize, shape: Shape) -> Option<[BigUint; 
 fn key(spec: &Spec, draw: &mut Draw, shape: Shape) -> Vec<BigUint> {
     let mut key = vec![BigUint::from(1u8)];
     for bits in prime_bits(spec) {
-        let [prime, exponent] = loop {
+        let share = loop {
             let found = prime_and_exponent(draw, bits, shape);
             // A shape that fixes every bit leaves only some thousands of primes, so one may repeat.
             if !key.contains(&found[0]) {
                 break found;
             }
         };
-        let coefficient = invert(&key[0], &prime);
-        key[0] *= &prime;
-        key.extend([prime, exponent, coefficient]);
+        append(&mut key, share);
     }
     key
+}
+
+fn append(key: &mut Vec<BigUint>, [prime, exponent]: [BigUint; 2]) {
+    let coefficient = invert(&key[0], &prime);
+    key[0] *= &prime;
+    key.extend([prime, exponent, coefficient]);
 }
 
 fn maker(spec: &Spec, seed: u64) -> Maker {
@@ -182,28 +186,4 @@ fn prepare(operands: &mut Operands<'_>) -> Result<Task, Error> {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn shaped_exponents_belong_to_real_keys() {
-        let draw = &mut Draw::new(1, *b"testtest", 0);
-        for (shape, weights) in [
-            (Shape::Uniform, 200..312),
-            (Shape::Light, 28..64),
-            (Shape::Heavy, 448..484),
-            (Shape::WorstForBits, 479..512),
-        ] {
-            let [prime, exponent] = prime_and_exponent(draw, 512, shape);
-            assert_eq!(prime.bits(), 512);
-            assert!(
-                exponent < prime && weights.contains(&exponent.count_ones()),
-                "{shape:?}"
-            );
-            assert_eq!(
-                BigUint::from(5u8).modpow(&(exponent * E), &prime),
-                5u8.into()
-            );
-        }
-    }
-}
+mod tests;

@@ -1,9 +1,13 @@
 //! The workloads, through the public interface.
 
 mod catalogue;
+mod counts;
 mod results;
+mod taint;
 
-use ctopt_workloads::{Backend, Blinding, Spec, SteadyAllocator, Workload};
+use ctopt_workloads::{
+    Backend, Blinding, Case, Class, Generator, Kernel, Spec, SteadyAllocator, Workload,
+};
 
 #[global_allocator]
 static ALLOCATOR: SteadyAllocator = SteadyAllocator;
@@ -30,4 +34,36 @@ fn specs(backend: Backend, bits: u32) -> Vec<Spec> {
         }
     }
     specs
+}
+
+/// Cases travel to a child under Valgrind as JSON, since making them there would be slow.
+type Batch = Vec<(Spec, Vec<Vec<u8>>)>;
+
+fn batch(specs: &[Spec], classes: &[Class]) -> Vec<u8> {
+    let cases = |spec: &Spec| {
+        let mut generator = Generator::new(spec, 1).unwrap();
+        let cases = classes
+            .iter()
+            .map(|&class| generator.case(class).to_bytes());
+        (*spec, cases.collect())
+    };
+    serde_json::to_vec(&specs.iter().map(cases).collect::<Batch>()).unwrap()
+}
+
+fn unbatch(bytes: &[u8]) -> impl Iterator<Item = (Spec, Vec<Case>)> {
+    let batch: Batch = serde_json::from_slice(bytes).unwrap();
+    let parse = |bytes: &Vec<u8>| Case::from_bytes(bytes).unwrap();
+    (batch.into_iter()).map(move |(spec, cases)| (spec, cases.iter().map(parse).collect()))
+}
+
+/// Each spec, once on each kernel.
+fn on_every_kernel(specs: &[Spec]) -> Vec<Spec> {
+    let mut all = Vec::new();
+    for kernel in Kernel::available() {
+        for mut spec in specs.iter().copied() {
+            spec.kernel = kernel;
+            all.push(spec);
+        }
+    }
+    all
 }
