@@ -14,7 +14,7 @@ const NORMAL_95: f64 = 1.96;
 
 /// An approximate 95% interval of `1 - mean(leaky) / mean(baseline)`, from series in the order taken.
 ///
-/// Each series is resampled in about √n blocks of consecutive values, which keeps bursts of noise
+/// Each series is resampled in blocks of about 1.5·√n consecutive values, which keeps bursts of noise
 /// together. Blocks wrap around the end, so every value is equally likely to be drawn. The same seed
 /// gives the same interval. It takes linear time.
 ///
@@ -65,7 +65,10 @@ impl Resampler {
             sum += value as f64 - mean;
             sum
         }));
-        let block = count.isqrt().max(count.div_ceil(MAX_BLOCKS));
+        // Shorter blocks cut more bursts in two, and so make the interval too narrow.
+        let block = (count.isqrt() * 3 / 2)
+            .min(count / 2)
+            .max(count.div_ceil(MAX_BLOCKS));
         let blocks = count as f64 / block as f64;
         // Overlapping blocks have half as many degrees of freedom again as separate ones.
         let student = critical_t(0.05, 1.5 * (blocks - 1.0)) / NORMAL_95;

@@ -10,6 +10,7 @@
 
 mod bootstrap;
 mod collect;
+mod distinct;
 mod error;
 pub mod leak;
 pub mod limits;
@@ -22,6 +23,7 @@ mod source;
 mod student;
 mod table;
 mod text;
+mod tools;
 mod unit;
 
 pub use bootstrap::saving_interval;

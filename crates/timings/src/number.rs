@@ -33,6 +33,25 @@ impl Decimal {
         (whole <= Samples::MAX_VALUE).then_some(whole)
     }
 
+    /// The number, if it is whole and at most the largest sample.
+    pub(crate) fn whole(self) -> Option<u64> {
+        let whole = self.round(0)?;
+        let scale = u32::try_from(-self.exponent).map_or(Some(1), |power| 10u64.checked_pow(power));
+        scale
+            .map_or(self.digits == 0, |scale| self.digits.is_multiple_of(scale))
+            .then_some(whole)
+    }
+
+    /// About `self · 10^shift`.
+    pub(crate) fn approximate(self, shift: i64) -> f64 {
+        let exponent = (self.exponent + shift).clamp(-300, 300) as i32;
+        // A power of ten is exact and its reciprocal isn't, so a half stays a half only by division.
+        match exponent {
+            0.. => self.digits as f64 * 10f64.powi(exponent),
+            _ => self.digits as f64 / 10f64.powi(-exponent),
+        }
+    }
+
     fn push(&mut self, digit: u8) {
         if self.digits < 10u64.pow(18) {
             self.digits = self.digits * 10 + u64::from(digit - b'0');

@@ -81,8 +81,8 @@ impl<'a> Menu<'a> {
         let exact = |name: &str| name == wanted;
         // `#1` or `-1` must not capture the number 1.
         let alike = |name: &str| number.is_none() && !loose.is_empty() && folded(name) == loose;
-        let rounds: [(_, &dyn Fn(&str) -> bool); 3] = [
-            (self.names, &exact),
+        let rounds = [
+            (self.names, &exact as &dyn Fn(&str) -> bool),
             (self.names, &alike),
             (self.aliases, &alike),
         ];

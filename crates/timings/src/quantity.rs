@@ -35,6 +35,11 @@ impl Quantity {
         (point.is_some() || comma.is_some()).then_some(Self { point, comma, unit })
     }
 
+    /// The number with a decimal point, or failing that with a decimal comma.
+    pub(crate) fn either(&self) -> Option<Decimal> {
+        self.point.or(self.comma)
+    }
+
     /// The mark that the number needs, if only one fits it.
     pub(crate) fn needs(&self) -> Option<Mark> {
         match (self.point, self.comma) {
@@ -128,7 +133,7 @@ pub fn parse_cost(text: &str) -> Result<Cost> {
     let quantity = Quantity::parse(text).ok_or_else(|| unreadable(text))?;
     let number = match (quantity.point, quantity.comma) {
         (Some(point), Some(comma)) if point != comma && text.contains(',') => None,
-        (point, comma) => point.or(comma),
+        _ => quantity.either(),
     };
     let number = number.ok_or_else(|| ambiguous(text))?;
     let unit = quantity.unit.unwrap_or(SourceUnit::Nanoseconds);

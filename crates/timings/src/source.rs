@@ -2,10 +2,11 @@
 
 use std::io::{Cursor, Read};
 
-use crate::error::Result;
+use crate::error::{Result, refusal};
 use crate::lines::{is_break, read_more, too_long};
 use crate::table::{self, Layout, Table};
-use crate::text::narrow_stream;
+use crate::text::{decode_narrow, narrow_stream};
+use crate::tools::{self, Results};
 use crate::{Options, Series, SourceUnit, TwoClasses, limits};
 
 /// A stream whose start has been read ahead.
@@ -37,6 +38,33 @@ impl<'a> Sniffed<'a> {
         Layout::find(head, self.rest.is_none(), expects_columns).map(Table::new)
     }
 
+    /// Hands the file to `from_tool` if a benchmark tool wrote it, and otherwise to `from_table`.
+    fn dispatch<T>(
+        mut self,
+        options: &Options,
+        expects_columns: bool,
+        from_tool: impl FnOnce(Results) -> Result<T>,
+        from_table: impl FnOnce(&Table, &mut dyn Read) -> Result<T>,
+    ) -> Result<T> {
+        if tools::is_json(&self.start) {
+            if let Some(rest) = self.rest {
+                let room = limits::JSON_BYTES - self.start.len();
+                if read_more(rest, &mut self.start, room + 1)? > room {
+                    return Err(refusal!(
+                        Limit,
+                        "the JSON is larger than the limit of {} MiB; write the timings one a line",
+                        limits::JSON_BYTES >> 20
+                    ));
+                }
+            }
+            from_tool(tools::read_json(&decode_narrow(&self.start), options)?)
+        } else if tools::is_go(&self.start) {
+            from_tool(tools::read_go(self.stream())?)
+        } else {
+            from_table(&self.table(expects_columns)?, &mut self.stream())
+        }
+    }
+
     /// The stream from its top.
     fn stream(self) -> impl Read + 'a {
         Cursor::new(self.start).chain(self.rest.unwrap_or_else(|| Box::new(std::io::empty())))
@@ -53,17 +81,23 @@ impl<'a> Sniffed<'a> {
 /// # Ok::<(), ctopt_timings::Error>(())
 /// ```
 pub fn read(source: impl Read, options: &Options) -> Result<Series> {
-    let sniffed = Sniffed::new(source)?;
-    let table = sniffed.table(options.column.is_some())?;
-    table::series::read(&table, sniffed.stream(), options)
+    Sniffed::new(source)?.dispatch(
+        options,
+        options.column.is_some(),
+        |results| results.series(options),
+        |table, stream| table::series::read(table, stream, options),
+    )
 }
 
 /// Reads timings of two classes: a class and a timing on each row, a column for each class, or two
 /// series of a benchmark tool. Where there are more than two, the column `A,B` picks two.
 pub fn read_classes(source: impl Read, options: &Options) -> Result<TwoClasses> {
-    let sniffed = Sniffed::new(source)?;
-    let table = sniffed.table(true)?;
-    table::classes::read(&table, sniffed.stream(), options)
+    Sniffed::new(source)?.dispatch(
+        options,
+        true,
+        |results| results.classes(options),
+        |table, stream| table::classes::read(table, stream, options),
+    )
 }
 
 /// Reads a program's output of one timing a line. It is stricter than [`read`]: apart from blank

@@ -88,7 +88,8 @@ fn wide_encoding(bytes: &[u8]) -> Result<Option<&'static Encoding>> {
         Ok(Some(UTF_16LE))
     } else if mostly_ascii(0) {
         Ok(Some(UTF_16BE))
-    } else if start.contains(&0) {
+    } else if start.iter().filter(|&&byte| byte < b'\t').count() * 64 > start.len() {
+        // Random bytes are one in 28 of these; a stray NUL in a name is far rarer.
         Err(not_text("binary data"))
     } else {
         Ok(None)

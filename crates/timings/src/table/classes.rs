@@ -2,22 +2,30 @@
 
 use std::io::Read;
 
-use super::columns::{Distinct, Filter, Source, Table};
+use super::columns::{Filter, Source, Table};
 use super::dialect::Dialect;
 use super::rows::{Rows, Tally};
 use super::series::{Selection, check_no_gap};
-use crate::collect::Collector;
+use crate::collect::{Collector, remark_on};
+use crate::distinct::Distinct;
 use crate::error::{Result, refusal};
 use crate::leak::Class;
 use crate::options::Menu;
 use crate::text::{counted, printable, quoted};
-use crate::{Column, Interleaving, Options, TwoClasses};
+use crate::{Column, Interleaving, Options, Series, TwoClasses, parse_cost};
 
 pub(crate) fn read(table: &Table, source: impl Read, options: &Options) -> Result<TwoClasses> {
     let wanted = options.column.as_ref().map(Column::text);
     let rows = Rows::new(&table.layout, source);
-    if table.dialect == Dialect::Dudect {
-        return dudect(table, rows, wanted, options);
+    if let Dialect::Dudect {
+        bench,
+        class,
+        value,
+    } = table.dialect
+    {
+        let timings = table.source(value, &[], options.unit)?;
+        let long = Long::read(table, rows, &timings, &[], &[class, bench])?;
+        return dudect(table, long, wanted);
     }
     let named = wanted.and_then(|wanted| table.menu().two(Some(wanted), &[]).ok());
     let is_class =
@@ -207,15 +215,26 @@ impl Long {
     }
 }
 
+/// Both classes of one of dudect-bencher's benchmarks, which are timings of one operation.
+pub(super) fn pooled_dudect(table: &Table, source: impl Read, options: &Options) -> Result<Series> {
+    let mut classes = read(table, source, options)?;
+    let values: Vec<u64> = classes
+        .observations
+        .iter()
+        .map(|&(_, value)| value)
+        .collect();
+    classes
+        .notes
+        .push("both classes were read as one series".to_owned());
+    remark_on(&values, &mut classes.notes);
+    Ok(Series {
+        notes: classes.notes,
+        ..Series::new(classes.format, classes.unit, values)?
+    })
+}
+
 /// dudect-bencher keeps a list for each class, and writes the two in alternating rows.
-fn dudect(
-    table: &Table,
-    rows: Rows<impl Read>,
-    wanted: Option<&str>,
-    options: &Options,
-) -> Result<TwoClasses> {
-    let timings = table.source(2, &[], options.unit)?;
-    let mut long = Long::read(table, rows, &timings, &[], &[1, 0])?;
+fn dudect(table: &Table, mut long: Long, wanted: Option<&str>) -> Result<TwoClasses> {
     let (benches, bench_of_row) = long.labels.swap_remove(1);
     let all: Vec<usize> = (0..benches.names.len()).collect();
     let bench = Menu::new(&benches.names, &[]).one(wanted, &all)?;
@@ -229,7 +248,8 @@ fn dudect(
     long.values.retain(|_| keep_value.next() == Some(true));
     places.retain(|_| keep_class.next() == Some(true));
 
-    if classes.names == ["0"] {
+    if matches!(&classes.names[..], [only] if parse_cost(only).is_ok_and(|class| class.value == 0))
+    {
         if places.len() % 2 == 1 {
             return Err(refusal!(
                 Malformed,

@@ -1,19 +1,22 @@
 //! Which columns hold timings, and which rows and column the user wants.
 
-use std::collections::HashMap;
 use std::io::Read;
 
 use super::delimiter::counts_up;
 use super::dialect::{Dialect, k6_unit};
 use super::head::Layout;
-use super::name::{Meaning, Role, bare_unit, is_label};
+use super::name::{Meaning, Role, bare_unit, is_any_unit, is_label};
 use super::rows::Rows;
 use crate::collect::{Collector, Declared, no_timings};
-use crate::error::{Result, refusal};
+use crate::error::{COLUMN_OPTION, Result, refusal};
 use crate::options::{Menu, folded};
+use crate::quantity::{Quantity, is_numeric};
 use crate::text::{quoted, trim};
 use crate::unit::UNIT_NAMES;
-use crate::{Batched, SourceUnit, limits};
+use crate::{Batched, SourceUnit};
+
+/// How many columns of labels are followed, which bounds the work on a row.
+const MAX_LABELS: usize = 4;
 
 /// A table's layout, with what its columns mean.
 pub(crate) struct Table {
@@ -95,7 +98,7 @@ impl Table {
             _ => name.clone(),
         };
         Self {
-            labels: labels.collect(),
+            labels: labels.take(MAX_LABELS).collect(),
             titles: names.iter().enumerate().map(title).collect(),
             aliases: names.iter().map(alias).collect(),
             meanings: names.iter().map(|name| Meaning::of(name)).collect(),
@@ -109,9 +112,15 @@ impl Table {
         Menu::new(&self.titles, &self.aliases)
     }
 
-    /// Whether a column's name says that it holds timings.
+    /// Whether the names leave no doubt that this column, and no other, holds the timings.
     pub(crate) fn is_plainly_timings(&self, column: usize) -> bool {
+        let is_rival = |other: usize| {
+            self.meanings[other].role == Role::Unknown
+                && self.layout.is_numeric(other)
+                && !counts_up(self.layout.column(other))
+        };
         matches!(self.meanings[column].role, Role::Timing | Role::Average)
+            && !(0..self.titles.len()).any(is_rival)
     }
 
     /// The columns that may be the timings, when the user names none. Never empty.
@@ -123,17 +132,15 @@ impl Table {
         let numeric: Vec<usize> = all.clone().filter(|&c| self.layout.is_numeric(c)).collect();
         let role = |column: usize| self.meanings[column].role;
         let has_units = |column: usize| {
-            let cell = self
-                .layout
-                .column(column)
-                .find_map(crate::quantity::Quantity::parse);
+            let cell = self.layout.column(column).find_map(Quantity::parse);
             cell.is_some_and(|quantity| quantity.unit.is_some())
         };
+        let has_numbers = |column: usize| self.layout.column(column).any(is_numeric);
+        // A column of bad timings must not send the choice elsewhere, but `Host(s)` is no such column.
+        let is_prose = |column: usize| self.titles[column].ends_with("(s)");
         let timed = all.clone().filter(|&column| match role(column) {
-            // One bad cell in a short file must not send the choice to another column.
             Role::Timing => {
-                self.layout.column(column).any(crate::quantity::is_numeric)
-                    || self.meanings[column].unit.is_some()
+                has_numbers(column) || (self.meanings[column].unit.is_some() && !is_prose(column))
             }
             Role::Unknown => has_units(column),
             _ => false,
@@ -164,8 +171,7 @@ impl Table {
             (_, true) => Err(no_timings()),
             (_, false) => Err(refusal!(
                 Column,
-                "no column looks like timings; pick one by name or number with {}: {}",
-                crate::error::COLUMN_OPTION,
+                "no column looks like timings; pick one by name or number with {COLUMN_OPTION}: {}",
                 self.menu().list(all)
             )),
         }
@@ -197,21 +203,58 @@ impl Table {
             batched = batched.or(meaning.admit(metric)?);
             unit = unit.or(known).or(meaning.unit);
         }
-        let units = (self.folded.iter())
-            .position(|name| matches!(name.as_str(), "unit" | "units" | "timeunit"));
+        self.check_single_operations(column)?;
         Ok(Source {
             column,
             batched,
             declared: Declared::new(unit, option)?,
             option,
-            units: units.filter(|&units| {
-                unit.is_none()
-                    || self
-                        .layout
-                        .column(units)
-                        .all(|cell| bare_unit(cell).is_some())
-            }),
+            units: self.unit_column(column, unit.is_some()),
         })
+    }
+
+    /// The column that gives the units of `column`: one so named, or one of units just after it.
+    fn unit_column(&self, column: usize, has_unit: bool) -> Option<usize> {
+        let all = |units: usize, is_unit: fn(&str) -> bool| {
+            self.layout.distinct(units) > 0 && self.layout.column(units).all(is_unit)
+        };
+        let is_named = |name: &String| matches!(name.as_str(), "unit" | "units" | "timeunit");
+        let named = self.folded.iter().position(is_named);
+        // Beside `time_ms`, a `unit` of `A` or `B` is the device under test.
+        let named = named.filter(|&units| !has_unit || all(units, is_any_unit));
+        let next = column + 1;
+        let unnamed = self.folded.get(next).is_some_and(String::is_empty);
+        named.or((unnamed && all(next, is_any_unit)).then_some(next))
+    }
+
+    /// Refuses a table that counts the operations on each row, as tools that time batches write.
+    fn check_single_operations(&self, column: usize) -> Result<()> {
+        let is_size = |name: &String| {
+            matches!(
+                name.as_str(),
+                "iterations" | "iters" | "iterationcount" | "batchsize" | "loops"
+            )
+        };
+        let Some(sizes) = self
+            .folded
+            .iter()
+            .position(is_size)
+            .filter(|&sizes| sizes != column)
+        else {
+            return Ok(());
+        };
+        let cells = || self.layout.column(sizes);
+        let is_batch = |cell: &str| cell.parse().is_ok_and(|size: f64| size > 1.0);
+        if counts_up(cells()) || !cells().any(is_batch) {
+            return Ok(());
+        }
+        Err(refusal!(
+            Ambiguous,
+            "by its column {}, each row is a batch, and {} may be its total or its average; give \
+             the tool's JSON instead, or rename that column if each row is one operation",
+            quoted(&self.titles[sizes]),
+            quoted(&self.titles[column])
+        ))
     }
 
     /// Reads `NAME=VALUE` as a filter, if `NAME` is a column.
@@ -224,35 +267,5 @@ impl Table {
             .menu()
             .find(name)?
             .map(|column| Filter { column, value }))
-    }
-}
-
-/// The distinct cells of a column, in the order met.
-#[derive(Default)]
-pub(crate) struct Distinct {
-    pub names: Vec<String>,
-    places: HashMap<String, usize>,
-}
-
-impl Distinct {
-    /// The cell's place among the names; an error beyond the limit on series.
-    pub(crate) fn place(&mut self, cell: &str) -> Result<usize> {
-        // Nearly every file has a few labels, and comparing them is quicker than hashing.
-        let early = self.names.iter().take(4).position(|name| name == cell);
-        if let Some(place) = early.or_else(|| self.places.get(cell).copied()) {
-            return Ok(place);
-        }
-        limits::check_columns(self.names.len() + 1)?;
-        if cell.len() > limits::NAME_BYTES {
-            return Err(refusal!(
-                Limit,
-                "the name {} is longer than the limit of {} bytes; shorten it",
-                quoted(cell),
-                limits::NAME_BYTES
-            ));
-        }
-        self.places.insert(cell.to_owned(), self.names.len());
-        self.names.push(cell.to_owned());
-        Ok(self.names.len() - 1)
     }
 }

@@ -42,7 +42,7 @@ impl<'a> Trial<'a> {
             };
             if cells.iter().any(|cell| is_numeric(cell)) {
                 trial.body.push((row, cells));
-            } else if trial.body.is_empty() {
+            } else if trial.body.is_empty() && !(trial.header.is_some() && is_subhead(&cells)) {
                 trial.header = Some((row, cells));
             }
         }
@@ -85,6 +85,13 @@ impl<'a> Trial<'a> {
         let width = self.body[0].1.len();
         (self.body.iter()).any(|(_, row)| row.len() != width || row[1..].iter().any(padded))
     }
+}
+
+/// Whether a row has only units and dashes, as a row below the header may.
+fn is_subhead(cells: &[&str]) -> bool {
+    cells
+        .iter()
+        .all(|cell| bare_unit(cell).is_some() || cell.chars().all(|c| c == '-'))
 }
 
 /// Whether the cells are three or more whole numbers, each one above the last.

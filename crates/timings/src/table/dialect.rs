@@ -1,10 +1,13 @@
 //! Tables that a known tool wrote, whose columns and unit are therefore known.
 
+use std::ops::Range;
+
 use super::head::Layout;
 use super::records::Delimiter;
 use crate::SourceUnit;
 use crate::error::{Result, refusal};
 use crate::options::folded;
+use crate::quantity::Quantity;
 use crate::text::quoted;
 
 const VEGETA_COLUMNS: [&str; 12] = [
@@ -28,9 +31,16 @@ pub(crate) const K6_DEFAULT_METRIC: &str = "http_req_duration";
 pub(crate) enum Dialect {
     Plain,
     Csv,
-    K6 { metric: usize, value: usize },
+    K6 {
+        metric: usize,
+        value: usize,
+    },
     Vegeta,
-    Dudect,
+    Dudect {
+        bench: usize,
+        class: usize,
+        value: usize,
+    },
 }
 
 impl Dialect {
@@ -41,23 +51,34 @@ impl Dialect {
         if let (Some(metric), Some(value)) = (place("metricname"), place("metricvalue")) {
             return Self::K6 { metric, value };
         }
-        if names.len() >= 3 && names[..3] == ["benchname", "class", "runtime"] {
-            return Self::Dudect;
+        if let (Some(bench), Some(class), Some(value)) =
+            (place("benchname"), place("class"), place("runtime"))
+        {
+            return Self::Dudect {
+                bench,
+                class,
+                value,
+            };
         }
-        // Nanoseconds since 1970, which a spreadsheet rewrites as 1.7E+18, then an HTTP status.
-        let since_1970 = |cell: &str| {
-            cell.replace(',', ".")
-                .parse()
-                .is_ok_and(|ns: f64| ns > 1e17)
+        // Nanoseconds since 1970, in any notation, then an HTTP status.
+        let mostly = |column: usize, range: Range<f64>| {
+            let numbers = layout
+                .column(column)
+                .filter_map(|cell| Quantity::parse(cell)?.either());
+            numbers
+                .filter(|number| range.contains(&number.approximate(0)))
+                .count()
+                * 2
+                > layout.rows.len()
         };
         if layout.header.is_none()
-            && names.len() == VEGETA_COLUMNS.len()
-            && layout.column(0).next().is_some_and(since_1970)
-            && layout
-                .column(1)
-                .all(|code| code.parse().is_ok_and(|code: u16| code < 1000))
+            && names.len() >= VEGETA_COLUMNS.len()
+            && mostly(0, 1e18..1e19)
+            && mostly(1, 0.0..600.0)
         {
-            layout.names = VEGETA_COLUMNS.map(str::to_owned).to_vec();
+            layout
+                .names
+                .splice(..VEGETA_COLUMNS.len(), VEGETA_COLUMNS.map(str::to_owned));
             return Self::Vegeta;
         }
         match layout.delimiter {
@@ -72,7 +93,7 @@ impl Dialect {
             Self::Csv => "CSV",
             Self::K6 { .. } => "k6 CSV",
             Self::Vegeta => "vegeta CSV",
-            Self::Dudect => "dudect-bencher CSV",
+            Self::Dudect { .. } => "dudect-bencher CSV",
         }
     }
 
@@ -80,14 +101,14 @@ impl Dialect {
     pub(crate) fn timings(self) -> Option<usize> {
         match self {
             Self::Plain | Self::Csv => None,
-            Self::K6 { value, .. } => Some(value),
-            Self::Vegeta | Self::Dudect => Some(2),
+            Self::K6 { value, .. } | Self::Dudect { value, .. } => Some(value),
+            Self::Vegeta => Some(2),
         }
     }
 
     /// The unit of that column. In k6 it depends on the metric: see [`k6_unit`].
     pub(crate) fn unit(self) -> Option<SourceUnit> {
-        matches!(self, Self::Vegeta | Self::Dudect).then_some(SourceUnit::Nanoseconds)
+        matches!(self, Self::Vegeta | Self::Dudect { .. }).then_some(SourceUnit::Nanoseconds)
     }
 }
 

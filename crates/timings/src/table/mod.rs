@@ -8,6 +8,7 @@ mod delimiter;
 mod dialect;
 mod head;
 mod name;
+mod preamble;
 mod records;
 mod rows;
 
@@ -17,3 +18,4 @@ pub(crate) mod series;
 
 pub(crate) use columns::Table;
 pub(crate) use head::Layout;
+pub(crate) use records::{comment, is_fence};

@@ -25,6 +25,8 @@ const FOREIGN_UNITS: &str = "ps picoseconds mins minute minutes h hr hours days"
 const FAILURE: &str = "nan inf infinity na null none nil undefined timeout timed error err fail \
     failed failure dnf missing";
 
+const HEDGES: &str = "about approx approximately around ca circa roughly nearly over under";
+
 fn among(list: &str, word: &str) -> bool {
     list.split(' ').any(|entry| entry == word)
 }
@@ -115,7 +117,7 @@ impl Meaning {
             .windows(2)
             .any(|two| two[0] == "per" && among("op iter", &two[1]));
         // A long name, or one with a number, describes a class of inputs: `padding of 8 bytes`.
-        let terse = words.len() <= 4 && !words.iter().any(|word| is_numeric(word));
+        let terse = words.len() <= 3 && !words.iter().any(|word| is_numeric(word));
         let timed = found.is_some() || has(TIME);
         let tagged = |list: &str| last_is(list) || (terse && !timed && has(list));
 
@@ -184,6 +186,15 @@ pub(crate) fn bare_unit(cell: &str) -> Option<SourceUnit> {
     SourceUnit::spelled(inner.strip_prefix("in ").unwrap_or(inner))
 }
 
+/// Whether a cell is a unit of anything that benchmarks report: `ms`, `ns/iter`, `MB/s`, `kB`.
+pub(crate) fn is_any_unit(cell: &str) -> bool {
+    let role = || Meaning::of(cell).role;
+    bare_unit(cell).is_some()
+        || among(FOREIGN_UNITS, cell)
+        || cell == "min"
+        || matches!(role(), Role::Throughput | Role::Size | Role::Average)
+}
+
 /// Whether, in a row divided by spaces, `unit` belongs to the cell before it.
 pub(crate) fn takes_unit(cell: &str, unit: &str) -> bool {
     unit.starts_with(['(', '[']) || cell.ends_with(|c: char| c.is_ascii_digit()) && is_numeric(cell)
@@ -199,10 +210,16 @@ pub(crate) fn is_failure(cell: &str) -> bool {
     let words = words(cell);
     let first_fails = words.first().is_none_or(|word| among(FAILURE, word));
     let letters = cell.chars().filter(|c| c.is_alphabetic()).count();
-    let broken_number = cell.starts_with(|c: char| c.is_ascii_digit() || "<>~-+.".contains(c))
-        && (letters < 3 || words.len() == 1);
+    let starts_as_number = cell.starts_with(|c: char| c.is_numeric() || "<>~-+.".contains(c));
+    // `3400 (retry)` is a value with a remark, but `2048 bits` and `2048-bit key` are names.
+    let has_remark = cell
+        .split_once(' ')
+        .is_some_and(|(first, rest)| is_numeric(first) && !rest.starts_with("bit"));
+    let is_hedged =
+        matches!(&words[..], [hedge, number, ..] if among(HEDGES, hedge) && is_numeric(number));
     (first_fails && unit_in(&words).is_none())
-        || broken_number
+        || (starts_as_number && (letters < 3 || words.len() == 1 || has_remark))
+        || is_hedged
         || words == ["n", "per", "a"]
         || cell.starts_with('#')
 }

@@ -50,7 +50,7 @@ impl<R: Read> Records<R> {
         self.joined = None;
         while self.lines.advance()? {
             let text = self.lines.line();
-            if trim(text).is_empty() {
+            if trim(text).is_empty() || is_fence(text) {
                 continue;
             }
             self.line = self.lines.number();
@@ -80,6 +80,12 @@ impl<R: Read> Records<R> {
         )
         .at(self.line))
     }
+}
+
+/// Whether a line is the fence that Markdown puts around a pasted file.
+pub(crate) fn is_fence(line: &str) -> bool {
+    let language = line.strip_prefix("```");
+    language.is_some_and(|language| trim(language).chars().all(char::is_alphabetic))
 }
 
 /// Whether a line ends inside a quoted cell, under any delimiter.

@@ -106,7 +106,8 @@ impl<'a, R: Read> Rows<'a, R> {
         if !starts_with_digit {
             let mut cells = (0..self.cells.len()).map(|column| self.cell(column));
             let Some(first) = cells.find(|cell| !cell.is_empty()) else {
-                return Ok(false);
+                // CSV writers put `""` for a lone empty cell just so that it isn't a blank row.
+                return Ok(self.cells.len() == 1);
             };
             if self.repeats_header() {
                 self.headers.add(line);

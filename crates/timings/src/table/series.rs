@@ -2,10 +2,11 @@
 
 use std::io::Read;
 
-use super::columns::{Distinct, Filter, Table};
-use super::dialect::{Dialect, K6_DEFAULT_METRIC, outcome};
+use super::columns::{Filter, Table};
+use super::dialect::{Dialect, K6_DEFAULT_METRIC, k6_unit, outcome};
 use super::rows::{Rows, Tally};
 use crate::collect::{Collector, remark_on};
+use crate::distinct::Distinct;
 use crate::error::{COLUMN_OPTION, Result, refusal};
 use crate::text::{counted, listed, quoted, trim};
 use crate::{Column, Options, Series};
@@ -105,6 +106,9 @@ impl Watch {
 }
 
 pub(crate) fn read(table: &Table, source: impl Read, options: &Options) -> Result<Series> {
+    if let Dialect::Dudect { .. } = table.dialect {
+        return super::classes::pooled_dudect(table, source, options);
+    }
     let wanted = options.column.as_ref().map(Column::text);
     let parsed = wanted.map(|wanted| Selection::parse(table, wanted));
     let mut selection = parsed.transpose()?.unwrap_or_default();
@@ -127,6 +131,7 @@ pub(crate) fn read(table: &Table, source: impl Read, options: &Options) -> Resul
     let mut rows = Rows::new(&table.layout, source);
     while rows.advance()? {
         if !filters.iter().all(|filter| filter.keeps(&rows)) {
+            check_labelled(filters, &rows)?;
             filtered.iter_mut().for_each(|watch| watch.see(&rows));
             left_out += 1;
             continue;
@@ -162,10 +167,19 @@ pub(crate) fn read(table: &Table, source: impl Read, options: &Options) -> Resul
     }
     if left_out > 0 {
         let kept = listed(filters.iter().map(|filter| quoted(&filter.value)));
-        let others = counted(left_out, "row");
-        notes.push(format!(
-            "read the rows of {kept}, and left {others} of other series"
-        ));
+        let mut note = format!(
+            "read the rows of {kept}, and left {}",
+            counted(left_out, "other row")
+        );
+        // The names let the user spot a mistyped one, which k6's own metrics are not.
+        let is_k6 = matches!(table.dialect, Dialect::K6 { .. });
+        let others = filtered.iter().flat_map(Watch::names);
+        let others = others.filter(|name| !is_k6 || k6_unit(name) == Ok(None));
+        let others = listed(others.map(|name| quoted(name)));
+        if !others.is_empty() {
+            note = format!("{note}, such as those of {others}");
+        }
+        notes.push(note);
     }
     ended.report(
         &format!("{title} ends before the other columns"),
@@ -182,11 +196,8 @@ pub(crate) fn read(table: &Table, source: impl Read, options: &Options) -> Resul
             continue;
         }
         let choices = watch.choices(table);
-        let one_operation = match table.dialect {
-            Dialect::Dudect => watch.column != 0,
-            dialect => matches!(dialect, Dialect::K6 { .. }),
-        };
-        if selection.column.is_none() && !one_operation {
+        // k6 names each URL, and the requests of one script are often one operation.
+        if selection.column.is_none() && !matches!(table.dialect, Dialect::K6 { .. }) {
             return Err(refusal!(
                 Column,
                 "the rows hold {count} series; pick one with {COLUMN_OPTION}: {choices}; or give \
@@ -203,6 +214,22 @@ pub(crate) fn read(table: &Table, source: impl Read, options: &Options) -> Resul
         notes,
         ..Series::new(table.dialect.format(), unit, values)?
     })
+}
+
+/// Refuses to leave out a row that doesn't say which series it belongs to.
+fn check_labelled(filters: &[Filter], rows: &Rows<impl Read>) -> Result<()> {
+    let is_blank = |filter: &Filter| rows.cell(filter.column).is_empty();
+    if filters
+        .iter()
+        .all(|filter| is_blank(filter) || filter.keeps(rows))
+    {
+        let error = refusal!(
+            Malformed,
+            "the row doesn't name its series; fill the name in"
+        );
+        return Err(error.at(rows.line()));
+    }
+    Ok(())
 }
 
 /// Refuses a value that follows empty cells in its column, since those stand for lost samples.

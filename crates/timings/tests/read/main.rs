@@ -1,6 +1,12 @@
 //! The readers, through the public interface.
 
+mod classes;
+mod costs;
+mod limits;
+mod properties;
 mod saved;
+mod shared;
+mod tools;
 
 use ctopt_timings::{Error, ErrorKind, Options, Series, read};
 
@@ -40,4 +46,12 @@ fn refused(file: impl AsRef<[u8]>, unit: &str, column: &str, kind: ErrorKind, pa
 #[track_caller]
 fn assert_noted(notes: &[String], part: &str) {
     assert!(notes.iter().any(|note| note.contains(part)), "{notes:?}");
+}
+
+fn fixture(name: &str) -> Vec<u8> {
+    std::fs::read(format!(
+        "{}/tests/fixtures/{name}",
+        env!("CARGO_MANIFEST_DIR")
+    ))
+    .unwrap()
 }

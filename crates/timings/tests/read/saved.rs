@@ -177,6 +177,13 @@ fn a_bad_value_is_an_error_wherever_it_stands() {
             assert_eq!(error.line(), Some(line), "{file:?}: {error}");
         }
     }
+    refused(
+        "time_ms\n5\n\"\"\n6\n",
+        "",
+        "",
+        Malformed,
+        "line 3: the value is missing",
+    );
     refused("time_ms\nsegfault\n5\n", "", "", Malformed, "line 2");
     refused(
         "run,time_ms\n1,5\n2,\n3,6\n",
@@ -313,4 +320,46 @@ fn names_from_a_file_stay_text() {
             .ends_with(r"1 `a\u{1b}[2J_ms`, 2 `b\u{202e}_ms`"),
         "{error}"
     );
+}
+
+#[test]
+fn a_doubtful_first_row_is_not_taken_for_the_header() {
+    for bad in [
+        "about 3400",
+        "3400 (retry)",
+        "\u{FF13}\u{FF14}\u{FF10}\u{FF10}",
+    ] {
+        refused_at(&format!("{bad}\n3500\n3600\n"), 1);
+        refused_at(&format!("V1,V2\nX,{bad}\nY,3500\nY,3600\n"), 2);
+    }
+    refused_at("V1,V2\nX,\nX,3500\nY,3600\n", 2);
+    refused_at("key,spent\nheavy,crashed\nheavy,3500\nlight,3600\n", 2);
+    for header in ["2048 bits", "2048-bit key", "RSA 2048", "My report\n\"\""] {
+        assert_eq!(
+            values(format!("{header}\n3500\n3600\n"), "ns", ""),
+            [3500, 3600]
+        );
+    }
+}
+
+#[track_caller]
+fn refused_at(file: &str, line: u64) {
+    let error = crate::try_read(file, "ns", "").expect_err(file);
+    assert_eq!(error.line(), Some(line), "{file:?}: {error}");
+}
+
+#[test]
+fn rows_and_columns_around_the_timings_do_no_harm() {
+    for file in [
+        "Details,Values\nV1,V2\nX,5\nX,7\n",
+        "run,latency\n-,ns\n1,5\n2,7\n",
+        "Host(s),time_ns\na,5\nb,7\n",
+        "host,time_ns\na,5\nhost,time_ns\nb,7\n",
+        "key,spent\na,5\nkey,spent\nb,7\n",
+        "a rather long name for a column of remarks on each run,time_ns\npadded\0,5\nfine,7\n",
+    ] {
+        assert_eq!(values(file, "ns", ""), [5, 7], "{file:?}");
+    }
+    let notes = series("timeout_ms,rsa\n30,5\n30,7\n", "", "").notes;
+    assert_noted(&notes, "`timeout_ms` was taken");
 }

@@ -1,0 +1,90 @@
+//! How fast ten million rows are read, and how fast intervals and leak tests are computed.
+
+use std::fmt::Write;
+use std::hint::black_box;
+use std::time::Duration;
+
+use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
+use ctopt_timings::leak::{Class, compare};
+use ctopt_timings::{Options, read, saving_interval};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+fn timings(count: usize) -> Vec<u64> {
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    (0..count)
+        .map(|_| rng.random_range(3_000_000..4_000_000))
+        .collect()
+}
+
+fn reading(criterion: &mut Criterion) {
+    type Row = fn(&mut String, usize, u64) -> std::fmt::Result;
+    let formats: [(&str, &str, Row, &str); 4] = [
+        (
+            "plain",
+            "time_ns\n",
+            |file, _, ns| writeln!(file, "{ns}"),
+            "",
+        ),
+        (
+            "units in cells",
+            "",
+            |file, _, ns| writeln!(file, "{}.{} µs", ns / 10, ns % 10),
+            "",
+        ),
+        (
+            "spreadsheet",
+            "run;host;Latency (ms)\r\n",
+            |file, run, ns| write!(file, "{run};\"eu\";3,{:06}\r\n", ns % 1_000_000),
+            "",
+        ),
+        (
+            "hyperfine",
+            r#"{"results":[{"command":"x","times":["#,
+            |file, _, ns| write!(file, "0.{ns:09},"),
+            "0.003]}]}",
+        ),
+    ];
+    let mut group = criterion.benchmark_group("read");
+    group.sampling_mode(SamplingMode::Flat);
+    for count in [1_000_000, 10_000_000] {
+        group.throughput(Throughput::Elements(count as u64));
+        for (name, start, row, end) in formats {
+            // Made on first use, so that a filtered run doesn't write every file.
+            let file = std::cell::LazyCell::new(|| {
+                let mut file = start.to_owned();
+                for (run, ns) in timings(count).into_iter().enumerate() {
+                    row(&mut file, run, ns).unwrap();
+                }
+                file + end
+            });
+            group.bench_function(format!("{name}/{count}"), |bencher| {
+                let file = file.as_bytes();
+                bencher.iter(|| read(black_box(file), &Options::default()).unwrap());
+            });
+        }
+    }
+}
+
+fn statistics(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("statistics");
+    group.sampling_mode(SamplingMode::Flat);
+    for count in [1000, 10_000_000] {
+        let values = timings(count);
+        group.bench_function(format!("saving_interval/{count}"), |bencher| {
+            bencher.iter(|| saving_interval(black_box(&values), &values, 1));
+        });
+        let classes = [Class::A, Class::B].into_iter().cycle();
+        let observations: Vec<_> = classes.zip(values).collect();
+        group.bench_function(format!("leak/{count}"), |bencher| {
+            bencher.iter(|| compare(black_box(&observations), 1));
+        });
+    }
+}
+
+criterion_group! {
+    name = benches;
+    config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(300));
+    targets = reading, statistics
+}
+criterion_main!(benches);

@@ -1,0 +1,37 @@
+//! Numbers the names of series as they are met.
+
+use std::collections::HashMap;
+
+use crate::error::{Result, refusal};
+use crate::limits;
+use crate::text::quoted;
+
+/// Distinct names, in the order met.
+#[derive(Default)]
+pub(crate) struct Distinct {
+    pub names: Vec<String>,
+    places: HashMap<String, usize>,
+}
+
+impl Distinct {
+    /// The name's place among the names; an error beyond the limit on series.
+    pub(crate) fn place(&mut self, cell: &str) -> Result<usize> {
+        // Nearly every file has a few labels, and comparing them is quicker than hashing.
+        let early = self.names.iter().take(4).position(|name| name == cell);
+        if let Some(place) = early.or_else(|| self.places.get(cell).copied()) {
+            return Ok(place);
+        }
+        limits::check_columns(self.names.len() + 1)?;
+        if cell.len() > limits::NAME_BYTES {
+            return Err(refusal!(
+                Limit,
+                "the name {} is longer than the limit of {} bytes; shorten it",
+                quoted(cell),
+                limits::NAME_BYTES
+            ));
+        }
+        self.places.insert(cell.to_owned(), self.names.len());
+        self.names.push(cell.to_owned());
+        Ok(self.names.len() - 1)
+    }
+}

@@ -1,0 +1,165 @@
+//! Files of two classes.
+
+use ctopt_timings::Interleaving::{Interleaved, Separate, Unknown};
+use ctopt_timings::leak::Class::{A, B};
+use ctopt_timings::leak::{Verdict, compare};
+use ctopt_timings::{Error, TwoClasses, read_classes};
+
+use crate::{assert_noted, fixture, options};
+
+fn try_classes(file: impl AsRef<[u8]>, unit: &str, column: &str) -> Result<TwoClasses, Error> {
+    read_classes(file.as_ref(), &options(unit, column))
+}
+
+#[track_caller]
+fn refused(file: &str, unit: &str, column: &str, part: &str) {
+    let error = try_classes(file, unit, column).expect_err(file);
+    assert!(error.to_string().contains(part), "{file:?}: {error}");
+}
+
+#[test]
+fn a_class_on_each_row_keeps_the_order_and_the_names() {
+    for (file, column, names) in [
+        ("V1,V2\nY,50\nX,70\nX,60\nY,90\n", "", ["X", "Y"]),
+        ("V1;V2\n2;50\n1;70\n1;60\n2;90\n", "", ["1", "2"]),
+        ("Y,50\nX,70\nX,60\nY,90\n", "", ["X", "Y"]),
+        ("1,50\n0,70\n0,60\n1,90\n", "", ["0", "1"]),
+        ("1 50\n0 70\n0 60\n1 90\n", "", ["0", "1"]),
+        (
+            "time,run,input\n50,1,random\n70,2,fixed\n60,3,fixed\n90,4,random\n",
+            "",
+            ["fixed", "random"],
+        ),
+        ("key,time\n1,50\n0,70\n0,60\n1,90\n", "", ["0", "1"]),
+        ("V1,V2\nX,50\nY,70\nY,60\nX,90\n", "Y,X", ["Y", "X"]),
+        ("V1,V2\n1,50\n2,70\n2,60\n1,90\n", "2,1", ["2", "1"]),
+        (
+            "class,time\nc,50\nb,1\na,70\na,60\nc,90\n",
+            "a,c",
+            ["a", "c"],
+        ),
+        (
+            "class,cpu_ns,wall_ns\nb,1,50\na,1,70\na,1,60\nb,1,90\n",
+            "wall_ns",
+            ["a", "b"],
+        ),
+        (
+            "host,key,time\np,b,50\np,a,70\nq,a,60\nq,b,90\n",
+            "key,time",
+            ["a", "b"],
+        ),
+    ] {
+        let read =
+            try_classes(file, "ns", column).unwrap_or_else(|error| panic!("{file:?}: {error}"));
+        assert_eq!(
+            read.observations,
+            [(B, 50), (A, 70), (A, 60), (B, 90)],
+            "{file:?}"
+        );
+        assert_eq!(
+            (read.names, read.interleaving),
+            (names.map(String::from), Interleaved)
+        );
+    }
+}
+
+#[test]
+fn a_column_for_each_class() {
+    let file =
+        "\"valid, 48 bytes\",too long message size,max weight key\n1e-6,2e-6,3e-6\n4e-6,5e-6,\n";
+    refused(file, "s", "", "pick two");
+    refused(file, "", "1,2", "no unit");
+    refused(file, "s", "1,1", "two different");
+    let read = try_classes(file, "s", "max weight key,valid, 48 bytes").unwrap();
+    assert_eq!(read.observations, [(A, 3000), (B, 1000), (B, 4000)]);
+    assert_eq!(
+        (read.names[1].as_str(), read.interleaving),
+        ("valid, 48 bytes", Unknown)
+    );
+    assert_noted(&read.notes, "ends before");
+
+    for file in ["run,a_us,b_ns\n1,1,2000\n2,3,4000\n", "1us,2us\n3us,4us\n"] {
+        let read = try_classes(file, "", "").unwrap();
+        assert_eq!(
+            read.observations,
+            [(A, 1000), (B, 2000), (A, 3000), (B, 4000)]
+        );
+    }
+    refused(
+        "a,b\n1,2\n,3\n4,5\n",
+        "ns",
+        "",
+        "line 3: the value is missing",
+    );
+    refused("a_ns,b_cycles\n1,2\n", "", "", "neither converts");
+}
+
+#[test]
+fn dudect_bencher_writes_class_zero_for_both() {
+    let test = |bench| {
+        let read = try_classes(fixture("dudect-bencher.csv"), "", bench).unwrap();
+        assert_noted(&read.notes, "class 0");
+        compare(&read.observations, 1)
+    };
+    let leaky = test("early_exit");
+    assert_eq!((leaky.verdict, leaky.samples), (Verdict::Leak, [145; 2]));
+    assert!(leaky.t > 0.0);
+    assert_eq!(test("2").verdict, Verdict::NoLeakFound);
+
+    let labelled = try_classes("benchname,class,runtime\nf,1,5\nf,1,6\nf,0,7", "", "").unwrap();
+    assert_eq!(labelled.observations, [(B, 5), (B, 6), (A, 7)]);
+    refused(
+        "benchname,class,runtime\nf,0,5\nf,0,6\nf,0,7",
+        "",
+        "",
+        "odd",
+    );
+}
+
+#[test]
+fn classes_measured_apart_are_told() {
+    // The second class starts beyond the rows that decide the layout.
+    let file = format!("V1,V2\n{}{}", "X,50\n".repeat(1500), "Y,60\n".repeat(1500));
+    let read = try_classes(file, "ns", "").unwrap();
+    assert_eq!(
+        (read.interleaving, read.observations.len()),
+        (Separate, 3000)
+    );
+    let turns = |length: usize| {
+        let turn = "X,50\n".repeat(length) + &"Y,60\n".repeat(length);
+        try_classes(turn.repeat(10), "ns", "").unwrap().interleaving
+    };
+    assert_eq!((turns(10), turns(50)), (Interleaved, Separate));
+
+    let go = try_classes(fixture("go-single.txt"), "", "2,1").unwrap();
+    assert_eq!(
+        (go.interleaving, go.observations[0], go.observations[5]),
+        (Separate, (A, 748_902), (B, 331_631))
+    );
+    assert_noted(
+        &try_classes(fixture("jmh-averages.json"), "", "")
+            .unwrap()
+            .notes,
+        "batch averages",
+    );
+}
+
+#[test]
+fn anything_but_two_classes_is_refused() {
+    refused("time_ns\n1\n2\n", "", "", "needs two classes");
+    refused("V1,V2\nX,1\nX,2\n", "ns", "", "needs two classes");
+    refused("V1,V2\nX,1\nY,2\nZ,3\n", "ns", "", "1 `X`, 2 `Y`, 3 `Z`");
+    refused(
+        "V1,V2\nX,1\n,2\nY,3\n",
+        "ns",
+        "",
+        "line 3: the class is missing",
+    );
+    refused("a_ns,b_ns\n1,\n2,\n", "", "", "`b_ns` has no timings");
+}
+
+#[test]
+fn dudect_bencher_survives_a_spreadsheet() {
+    let read = try_classes("Runtime;Class;Benchname\n5;0E+00;f\n7;0E+00;f\n", "", "").unwrap();
+    assert_eq!(read.observations, [(A, 5), (B, 7)]);
+}

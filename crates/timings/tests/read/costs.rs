@@ -1,0 +1,85 @@
+//! Single costs, units, names, and a program's output.
+
+use ctopt_bucketing::Unit;
+use ctopt_timings::{ErrorKind, SourceUnit, parse_cost, printable, read_lines};
+
+#[test]
+fn costs_round_exactly() {
+    for (text, value) in [
+        ("9 ms", 9_000_000),
+        (" 250 µs ", 250_000),
+        ("250\u{A0}\u{39C}S", 250_000),
+        ("3.1ms", 3_100_000),
+        ("3,1 Milliseconds", 3_100_000),
+        ("1.234 ms", 1_234_000),
+        ("1e3 ms", 1_000_000_000),
+        (".5 ns", 1),
+        ("5. ns", 5),
+        ("2.5 ns", 3),
+        ("0.49999999999999999999999 ns", 0),
+        // In floating point this product falls just below the half.
+        ("1.0005 us", 1001),
+        ("999999.9999999994999 s", 999_999_999_999_999),
+        ("1e-999 s", 0),
+        ("0e999 s", 0),
+    ] {
+        let cost = parse_cost(text).unwrap();
+        assert_eq!((cost.value, cost.unit), (value, Some(Unit::Ns)), "{text}");
+    }
+    let counted = parse_cost("2,500,000 instructions").unwrap();
+    assert_eq!(
+        (counted.value, counted.unit),
+        (2_500_000, Some(Unit::Instructions))
+    );
+    assert_eq!(parse_cost("12").unwrap().unit, None);
+}
+
+#[test]
+fn bad_costs_are_refused() {
+    for (text, kind) in [
+        ("1,234 ms", ErrorKind::Ambiguous),
+        ("5 parsecs", ErrorKind::Unit),
+        ("1000001 s", ErrorKind::Limit),
+        ("1e30 ns", ErrorKind::Limit),
+        ("-5 ms", ErrorKind::Malformed),
+        ("1,23,4 ms", ErrorKind::Malformed),
+        ("1 2 ms", ErrorKind::Malformed),
+        ("1m30s", ErrorKind::Malformed),
+        ("ms", ErrorKind::Malformed),
+        ("", ErrorKind::Malformed),
+    ] {
+        assert_eq!(parse_cost(text).unwrap_err().kind(), kind, "{text}");
+    }
+    assert!(
+        "m".parse::<SourceUnit>()
+            .unwrap_err()
+            .to_string()
+            .contains("ns, us, ms")
+    );
+}
+
+#[test]
+fn names_lose_their_power_but_not_their_letters() {
+    assert_eq!(printable("größe 時間 \\ \""), "größe 時間 \\ \"");
+    assert_eq!(
+        printable("a\u{1B}]0;\u{7}\n\u{9B}\u{2066}"),
+        r"a\u{1b}]0;\u{7}\n\u{9b}\u{2066}"
+    );
+}
+
+#[test]
+fn a_program_may_print_only_timings() {
+    let read = |output: &str| read_lines(output.as_bytes(), Some(SourceUnit::Microseconds));
+    for output in ["5\n7.5\n", "time_us\r\n5\r\n\r\n# half way\r\n7,5 µs"] {
+        assert_eq!(read(output).unwrap().samples.values(), [5000, 7500]);
+    }
+    for (output, line) in [
+        ("no such key\n5\n", 1),
+        ("5\ndone\n", 2),
+        ("time_ms\n5\n", 1),
+        ("5\n5 6\n", 2),
+    ] {
+        assert_eq!(read(output).unwrap_err().line(), Some(line), "{output}");
+    }
+    assert_eq!(read("").unwrap_err().kind(), ErrorKind::NotTimings);
+}

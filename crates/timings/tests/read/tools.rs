@@ -1,0 +1,390 @@
+//! The results of benchmark tools.
+
+use ctopt_timings::ErrorKind::{Ambiguous, Column, Limit, Malformed, NotTimings, Unit};
+use ctopt_timings::Series;
+
+use crate::{assert_noted, fixture, refused, series, values};
+
+#[track_caller]
+fn assert_batched(series: &Series, remedy: &str) {
+    let message = series.batched.as_ref().expect("batched").to_string();
+    assert!(message.contains(remedy), "{message}");
+}
+
+fn hyperfine(fields: &str) -> String {
+    format!("{{\"results\": [\n{{\"command\": \"x\", \"mean\": 9,\n{fields}}}]}}")
+}
+
+#[test]
+fn hyperfine_keeps_failed_runs_and_says_so() {
+    let file = hyperfine(r#""times": [0.5, 1.0000000005, "2e-3"], "exit_codes": [0, 1, null]"#);
+    let read = series(&file, "", "");
+    assert_eq!(
+        read.samples.values(),
+        [500_000_000, 1_000_000_001, 2_000_000]
+    );
+    assert_noted(&read.notes, "2 of the 3 runs failed");
+    assert_noted(&read.notes, "whole process");
+    refused(&file, "ms", "", Unit, "in s, but");
+    let short = hyperfine(r#""times": [1], "exit_codes": [0, 0]"#);
+    assert_noted(&series(short, "", "").notes, "lost");
+}
+
+#[test]
+fn broken_json_is_refused_with_its_line() {
+    for (fields, kind, part) in [
+        (r#""max": 1"#, NotTimings, "line 2: there is only a summary"),
+        (r#""times": []"#, NotTimings, "no samples"),
+        (r#""times": [1, null]"#, Malformed, "line 3: `null`"),
+        (r#""times": [1, -1]"#, Malformed, "line 3: `-1` is negative"),
+        (r#""times": [1, NaN]"#, Malformed, "line 3: the JSON breaks"),
+        (r#""times": ["1,234"]"#, Malformed, "line 3"),
+        (r#""times": [1e999]"#, Limit, "line 3"),
+        (r#""times": 1"#, Malformed, "expected an array"),
+        (r#""times": [9], "times": [1]"#, Malformed, "twice"),
+    ] {
+        refused(hyperfine(fields), "", "", kind, part);
+    }
+    refused("{\"a\":1}\n{\"a\":2}\n", "", "", Malformed, "JSON lines");
+    refused(
+        "{\"speed\": [1, 2]}",
+        "ms",
+        "",
+        NotTimings,
+        "not the results of",
+    );
+    refused("[".repeat(100_000), "ms", "", Malformed, "JSON");
+}
+
+#[test]
+fn pasted_files_keep_their_values_and_line_numbers() {
+    let pasted = |times| format!("```json\n// mine\n{}\n```\n", hyperfine(times));
+    assert_eq!(values(pasted(r#""times": [1e-9]"#), "", ""), [1]);
+    refused(pasted(r#""times": [true]"#), "", "", Malformed, "line 5");
+    refused(pasted(r#""times": [1,]"#), "", "", Malformed, "line 5");
+    assert_eq!(values("```csv\ntime_ns\n4\n5\n```\n", "", ""), [4, 5]);
+}
+
+#[test]
+fn a_json_array_needs_a_unit() {
+    assert_eq!(values("[3.25, 4]", "us", ""), [3250, 4000]);
+    refused("[3.25, 4]", "", "", Unit, "no unit");
+}
+
+#[test]
+fn jmh_histograms_give_the_statistics_that_jmh_reports() {
+    let file = fixture("jmh-sample.json");
+    refused(
+        &file,
+        "",
+        "",
+        Column,
+        "2 `bench.Power.modPow sample bits=2048`",
+    );
+    for (column, count, mean, max) in [
+        ("1", 43, 1_272_296.2, 8_601_600),
+        ("modPow bits=2048", 15, 3_629_056.0, 3_817_472),
+    ] {
+        let read = series(&file, "", column);
+        assert_eq!(
+            (read.samples.values().len(), read.samples.max()),
+            (count, max)
+        );
+        assert!((read.samples.mean() - mean).abs() < 0.1 && read.batched.is_none());
+    }
+}
+
+#[test]
+fn jmh_averages_and_batches_are_marked() {
+    for column in ["1", "2"] {
+        assert_batched(
+            &series(fixture("jmh-averages.json"), "", column),
+            "-bm sample",
+        );
+    }
+    assert_eq!(
+        values(fixture("jmh-averages.json"), "", "1"),
+        [74_643_427, 129_770_372]
+    );
+    // JMH's score is for a batch of three.
+    let batch = series(fixture("jmh-batch.json"), "", "");
+    assert!((batch.samples.mean() - 385_089_536.0 / 3.0).abs() < 1.0);
+    assert_batched(&batch, "-bs 1");
+}
+
+#[test]
+fn jmh_traps() {
+    let jmh = |unit: &str, bins: &str| {
+        format!(
+            r#"[{{"primaryMetric": {{"scoreUnit": "{unit}", "rawDataHistogram": [[{bins}]]}}}}]"#
+        )
+    };
+    assert_eq!(
+        values(jmh("ns/op", "[[7, 2], [9, 0]], [[5, 1]]"), "", ""),
+        [7, 7, 5]
+    );
+    refused(jmh("ns/op", "[[7, 1e15]]"), "", "", Limit, "samples");
+    refused(
+        jmh("ns/op", "[[7, 6e7]], [[8, 6e7]]"),
+        "",
+        "",
+        Limit,
+        "samples",
+    );
+    for bins in [
+        "[[7, 1.5]]",
+        "[[7, -1]]",
+        "[[7]]",
+        "[[7, 1, 1]]",
+        "[[7, 1e30]]",
+    ] {
+        refused(jmh("ns/op", bins), "", "", Malformed, "line 1");
+    }
+    refused(
+        jmh("ops/ms", "[[7, 1]]"),
+        "ms",
+        "",
+        NotTimings,
+        "throughput",
+    );
+    refused(jmh("min/op", "[[7, 1]]"), "", "", Unit, "-tu ns");
+}
+
+#[test]
+fn pytest_is_single_only_with_one_iteration() {
+    let pytest =
+        |stats: &str| format!(r#"{{"benchmarks": [{{"name": "t", "stats": {{{stats}}}}}]}}"#);
+    let single = series(pytest(r#""data": [2e-6, 3e-6], "iterations": 1"#), "", "t");
+    assert_eq!(
+        (single.samples.values(), &single.batched),
+        (&[2000, 3000][..], &None)
+    );
+    let many = series(pytest(r#""data": [2e-6, 3e-6], "iterations": 40"#), "", "");
+    assert_eq!(many.samples.values(), [2000, 3000]);
+    assert_batched(&many, "pedantic");
+    refused(
+        pytest(r#""mean": 1, "iterations": 1"#),
+        "",
+        "",
+        NotTimings,
+        "--benchmark-save-data",
+    );
+}
+
+#[test]
+fn unequal_batches_count_every_operation_once() {
+    // One operation of 1000 ns and 99 of 100 ns. The plain mean of the two averages is 550.
+    let criterion = series(
+        r#"{"iters": [1.0, 99.0], "times": [1000.0, 9900.0]}"#,
+        "",
+        "",
+    );
+    assert_eq!(criterion.samples.mean(), 109.0);
+    assert_batched(&criterion, "1 to 99 operations");
+    let go = series("BenchmarkA 1 1000 ns/op\nBenchmarkA 99 100 ns/op\n", "", "");
+    assert_eq!(go.samples.mean(), 109.0);
+    assert_batched(&go, "-benchtime 1x");
+}
+
+#[test]
+fn criterion_files() {
+    let single = r#"{"iters": [1.0, 1.0], "times": [7.0, 9.0]}"#;
+    assert_eq!(series(single, "", "").batched, None);
+    assert_eq!(
+        series(single, "cycles", "").samples.unit(),
+        ctopt_bucketing::Unit::Cycles
+    );
+    refused(single, "ms", "", Unit, "in ns");
+    refused(
+        r#"{"iters": [1], "times": [7, 9]}"#,
+        "",
+        "",
+        Malformed,
+        "differ in length",
+    );
+    refused(
+        r#"{"iters": [1, 1], "times": [7]}"#,
+        "",
+        "",
+        Malformed,
+        "differ in length",
+    );
+    refused(
+        r#"{"iters": [0], "times": [7]}"#,
+        "",
+        "",
+        Malformed,
+        "whole number",
+    );
+    refused(
+        r#"{"mean": {}, "median_abs_dev": {}}"#,
+        "",
+        "",
+        NotTimings,
+        "sample.json",
+    );
+}
+
+#[test]
+fn google_benchmark_leaves_out_its_statistics() {
+    let run = |name: &str, more: &str| {
+        format!(
+            r#"{{"name": "{name}", "iterations": 1, "real_time": 2.5, "time_unit": "us"{more}}}"#
+        )
+    };
+    let file =
+        |runs: &[String]| format!(r#"{{"context": {{}}, "benchmarks": [{}]}}"#, runs.join(","));
+    let mean = run("a_mean", r#", "run_name": "a", "run_type": "aggregate""#);
+    let read = series(
+        file(&[
+            run("a", ""),
+            run("a", ""),
+            mean.clone(),
+            run("a_stddev", ""),
+        ]),
+        "",
+        "",
+    );
+    assert_eq!(
+        (read.samples.values(), &read.batched),
+        (&[2500, 2500][..], &None)
+    );
+    refused(file(&[mean]), "", "", NotTimings, "summary");
+    let failed = file(&[
+        run("a/iterations:1", ""),
+        run("b", r#", "error_occurred": true"#),
+    ]);
+    assert_eq!(values(&failed, "", "a"), [2500]);
+    refused(&failed, "", "b", NotTimings, "failed");
+}
+
+#[test]
+fn go_reads_times_and_not_sizes() {
+    let read = series(fixture("go-single.txt"), "", "BenchmarkExp/bits=1024");
+    assert_eq!(
+        read.samples.values(),
+        [748_902, 772_116, 821_958, 809_125, 769_019]
+    );
+    assert_eq!((read.batched, read.notes), (None, vec![]));
+    assert_eq!(
+        values("BenchmarkA\nBenchmarkA-2 1 9 MB/s 5 ns/op\n", "", ""),
+        [5]
+    );
+    refused(
+        "BenchmarkA 1 9 MB/s 64 B/op\n",
+        "ns",
+        "",
+        NotTimings,
+        "no `ns/op`",
+    );
+    refused(
+        "BenchmarkA 1 5 ns/op\nBenchmarkA hello\n 1 900 ns/op\n",
+        "",
+        "",
+        Malformed,
+        "line 3",
+    );
+    refused(
+        "BenchmarkA 1 5 ns/op\nBenchmarkA 1 NaN ns/op\n",
+        "",
+        "",
+        Malformed,
+        "line 2",
+    );
+    refused(
+        "BenchmarkA 1 5 ns/op\nBenchmarkA 1 900\n",
+        "",
+        "",
+        Malformed,
+        "line 2",
+    );
+    assert_noted(
+        &series("BenchmarkA 1 5 ns/op\n--- FAIL: BenchmarkA\n", "", "").notes,
+        "line 2",
+    );
+    let twins = "pkg: x\nBenchmarkA 1 5 ns/op\npkg: y\nBenchmarkA 1 7 ns/op\n";
+    refused(twins, "", "", Column, "1 `x.BenchmarkA`, 2 `y.BenchmarkA`");
+}
+
+#[test]
+fn k6_reads_one_metric() {
+    let file = "metric_name,timestamp,metric_value,expected_response\n\
+                http_req_duration,1,2.500000,true\nhttp_req_waiting,1,2.000000,true\n\
+                data_sent,1,600.000000,\nsigning,1,1.500000,\nhttp_req_duration,2,0.100000,false\n";
+    let read = series(file, "", "");
+    assert_eq!(read.samples.values(), [2_500_000, 100_000]);
+    assert_noted(&read.notes, "failed requests");
+    assert_noted(&read.notes, "3 other rows, such as those of `signing`");
+    assert_eq!(values(file, "", "expected_response=true"), [2_500_000]);
+    assert_eq!(values(file, "", "http_req_waiting"), [2_000_000]);
+    assert_eq!(values(file, "us", "signing"), [1500]);
+    refused(file, "", "signing", Unit, "no unit");
+    refused(file, "ms", "data_sent", NotTimings, "not a time");
+    refused(file, "ms", "timestamp", NotTimings, "timestamp");
+    refused(file, "s", "", Unit, "in ms");
+    refused(file.replace("signing", ""), "", "", Malformed, "line 5");
+}
+
+#[test]
+fn dudect_benchmarks_are_series() {
+    let file = fixture("dudect-bencher.csv");
+    refused(&file, "", "", Column, "1 `early_exit`, 2 `fixed_loop`");
+    let read = values(&file, "", "1");
+    assert_eq!((read.len(), &read[..3]), (290, &[2135, 2565, 1253][..]));
+}
+
+#[test]
+fn the_tools_other_exports_are_not_taken_for_single_timings() {
+    let google = "name,iterations,real_time,cpu_time,time_unit\na,900,5,5,ns\nb,700,6,6,ns\n";
+    refused(google, "", "real_time", Ambiguous, "each row is a batch");
+    let criterion = "group,sample_measured_value,unit,iteration_count\na,500,ns,10\na,990,ns,20\n";
+    refused(criterion, "", "", Ambiguous, "each row is a batch");
+    let jmh = "Benchmark,Mode,Threads,Samples,Score,Unit\na,avgt,1,5,2.5,ms/op\n";
+    refused(jmh, "ms", "Score", Unit, "ms/op");
+    refused(
+        "test a ... bench: 1234 ns/iter (+/- 5)\n",
+        "ns",
+        "",
+        Unit,
+        "ns/iter",
+    );
+    refused("a,5,MB/s\nb,6,MB/s\n", "ns", "", Unit, "MB/s");
+    refused("15 min\n12 min\n", "s", "", Unit, "`min`");
+}
+
+#[test]
+fn vegeta_gives_the_statistics_that_it_reports() {
+    let file = String::from_utf8(fixture("vegeta.csv")).unwrap();
+    let resaved = file
+        .replace(',', ";")
+        .replace(";200;", ";200,0;")
+        .replace('\n', ";\r\n");
+    for file in [
+        file.clone(),
+        resaved,
+        file.replacen("1798192774262964705", "1.79819E+18", 1),
+    ] {
+        let read = series(&file, "", "");
+        let total: u64 = read.samples.values().iter().sum();
+        assert_eq!(
+            (read.format, total, read.samples.max()),
+            ("vegeta CSV", 261_283_259, 17_938_236)
+        );
+        assert_noted(&read.notes, "1 row, from line 8");
+    }
+    refused(&file, "ns", "5", NotTimings, "`bytes_in` is a size");
+}
+
+#[test]
+fn a_json_syntax_error_names_its_cause() {
+    refused(
+        "[1,\n 2,\n]",
+        "ns",
+        "",
+        Malformed,
+        "line 3: the JSON breaks at column 1: a comma",
+    );
+    refused("{\"a\": 1,}", "ns", "", Malformed, "a comma follows");
+    refused("[1, NaN, 2]", "ns", "", Malformed, "at `NaN`");
+    refused("[1, 2", "ns", "", Malformed, "cut short");
+}
