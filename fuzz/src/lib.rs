@@ -1,0 +1,62 @@
+//! Checks that several fuzz targets share.
+
+use ctopt_timings::{Error, Options, leak, printable, read, read_classes};
+
+/// Splits an input into its first line, `UNIT|COLUMN`, and the timing file after it.
+pub fn options_and_file(input: &[u8]) -> (Options, &[u8]) {
+    let mut parts = input.splitn(2, |&byte| byte == b'\n');
+    let first = String::from_utf8_lossy(parts.next().unwrap_or_default());
+    let (unit, column) = first.split_once('|').unwrap_or((&first, ""));
+    let options = Options::new(unit.parse().ok(), column.parse().ok());
+    (options, parts.next().unwrap_or_default())
+}
+
+/// Asserts that a refusal is safe to print.
+pub fn check_error(error: &Error) {
+    check_printable(&[error.to_string()]);
+}
+
+fn check_printable(texts: &[String]) {
+    for text in texts {
+        assert_eq!(printable(text), text.as_str());
+    }
+}
+
+/// Reads a file as one series and as two classes, and asserts what holds for any file.
+pub fn check_timing_file(file: &[u8], options: &Options) {
+    match read(file, options) {
+        Ok(series) => {
+            check_printable(&series.notes);
+            check_printable(series.batched.as_ref().map(ToString::to_string).as_slice());
+            // Saved again as Windows would, the file must give the same samples.
+            if let Ok(text) = std::str::from_utf8(file)
+                && !text.contains(['\0', '\u{FEFF}'])
+            {
+                let text = format!(
+                    "\u{FEFF}{}",
+                    text.replace("\r\n", "\n").replace('\n', "\r\n")
+                );
+                let wide: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+                let again = read(&wide[..], options).map(|again| again.samples);
+                assert_eq!(again, Ok(series.samples));
+            }
+        }
+        Err(error) => check_error(&error),
+    }
+    match read_classes(file, options) {
+        Ok(classes) => {
+            check_printable(&classes.notes);
+            check_printable(&classes.names);
+            let report = leak::compare(&classes.observations, 1);
+            assert!(!report.samples.contains(&0));
+            let numbers = [report.t, report.threshold, report.detectable];
+            assert!(
+                numbers
+                    .iter()
+                    .chain(&report.effect_interval)
+                    .all(|x| x.is_finite())
+            );
+        }
+        Err(error) => check_error(&error),
+    }
+}
