@@ -4,9 +4,8 @@ use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use ctopt_ctcore::exp::Monoid;
 use ctopt_ctcore::{Montgomery, Nat};
-use ctopt_leaky::blinding::{Blinder, FixedBase};
+use ctopt_leaky::blinding::{Blinder, FixedBase, Group};
 use num_bigint::BigUint;
 use rand::SeedableRng;
 use rand_chacha::ChaCha20Rng;
@@ -123,7 +122,7 @@ impl<'a> Operands<'a> {
 
     /// The spec's blinding, if any, for a key of `key_bits` bits. `read` takes one element from
     /// the case, which holds a base and the element that undoes it.
-    pub(crate) fn blinder<M: Monoid<Element: 'static>>(
+    pub(crate) fn blinder<M: Group>(
         &mut self,
         group: &mut M,
         modulus: &Nat,
@@ -140,9 +139,9 @@ impl<'a> Operands<'a> {
             Blinding::Fresh => {
                 let bits = key_bits + BLINDING_MARGIN_BITS;
                 let key = [modulus.limbs(), &first.to_u64_digits()];
-                let make = || Ok(FixedBase::new(group, &base, bits));
+                let make = || Ok(group.tabulate(&base, bits));
                 let base = self.cache.get_or_make(&key, make)?;
-                let undo = FixedBase::new(group, &undo, bits);
+                let undo = group.tabulate(&undo, bits);
                 Blinder::fresh(FixedBase::clone(&base), undo, self.rng())
             }
         }))

@@ -10,8 +10,7 @@ mod modular;
 use std::fmt;
 
 use ctopt_ctcore::Nat;
-use ctopt_ctcore::exp::Monoid;
-pub use fixed_base::FixedBase;
+pub use fixed_base::{FixedBase, Group, Packed};
 pub use modular::Modular;
 use rand::CryptoRng;
 
@@ -20,7 +19,7 @@ pub struct Blinder<E, R>(Source<E, R>);
 
 enum Source<E, R> {
     Squared([E; 2]),
-    Fresh([FixedBase<E>; 2], R),
+    Fresh([FixedBase; 2], R),
 }
 
 impl<E: Clone, R: CryptoRng> Blinder<E, R> {
@@ -38,13 +37,13 @@ impl<E: Clone, R: CryptoRng> Blinder<E, R> {
     /// # Panics
     ///
     /// If the two tables were built for different lengths.
-    pub fn fresh(generator: FixedBase<E>, undo: FixedBase<E>, rng: R) -> Self {
-        assert_eq!(generator.bits(), undo.bits(), "the tables differ in length");
+    pub fn fresh(generator: FixedBase, undo: FixedBase, rng: R) -> Self {
+        assert_eq!(generator.bits, undo.bits, "the tables differ in length");
         Self(Source::Fresh([generator, undo], rng))
     }
 
     /// `operation(input)`, though `operation` is given only a blinded input.
-    pub fn apply<M: Monoid<Element = E>>(
+    pub fn apply<M: Group<Element = E>>(
         &mut self,
         group: &mut M,
         mut input: E,
@@ -58,7 +57,7 @@ impl<E: Clone, R: CryptoRng> Blinder<E, R> {
     }
 
     /// Moves on before the pair is used, so that an operation that panics can't cause its reuse.
-    fn next_pair<M: Monoid<Element = E>>(&mut self, group: &mut M) -> [E; 2] {
+    fn next_pair<M: Group<Element = E>>(&mut self, group: &mut M) -> [E; 2] {
         match &mut self.0 {
             Source::Squared(pair) => pair.each_mut().map(|element| {
                 let current = element.clone();
@@ -66,10 +65,12 @@ impl<E: Clone, R: CryptoRng> Blinder<E, R> {
                 current
             }),
             Source::Fresh(tables, rng) => {
-                let bits = tables[0].bits();
+                let bits = tables[0].bits;
                 let limbs = (0..bits.div_ceil(64)).map(|_| rng.next_u64());
                 let power = Nat::from_limbs(limbs.collect(), bits);
-                tables.each_ref().map(|table| table.pow(group, &power))
+                tables
+                    .each_ref()
+                    .map(|table| group.fixed_power(table, &power))
             }
         }
     }

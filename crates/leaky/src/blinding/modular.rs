@@ -1,7 +1,9 @@
 //! The group to blind in, for modular exponentiation.
 
 use ctopt_ctcore::exp::Monoid;
-use ctopt_ctcore::{Choice, Montgomery, Residue, Scratch};
+use ctopt_ctcore::{Choice, Montgomery, Multiplier, Nat, Power, Residue, Scratch};
+
+use super::{FixedBase, Group, Packed};
 
 /// Constant-time multiplication of fully reduced residues.
 #[derive(Debug)]
@@ -33,8 +35,37 @@ impl Monoid for Modular {
         self.context.square_assign(acc, &mut self.scratch);
     }
 
-    #[inline]
     fn assign_if(&mut self, acc: &mut Residue, b: &Residue, choice: Choice) {
         acc.assign_if(b, choice);
+    }
+}
+
+/// A comb is a long chain of products, so it runs in the form that exponentiation uses.
+impl Group for Modular {
+    fn tabulate(&mut self, base: &Residue, bits: usize) -> FixedBase {
+        let mut chain = Multiplier::new(&self.context);
+        let base = chain.enter(base);
+        chain.tabulate(&base, bits)
+    }
+
+    fn fixed_power(&mut self, tables: &FixedBase, exponent: &Nat) -> Residue {
+        let mut chain = Multiplier::new(&self.context);
+        let power = chain.fixed_power(tables, exponent);
+        chain.leave(power)
+    }
+}
+
+#[doc(hidden)]
+impl Packed for Multiplier<'_> {
+    fn words(&self) -> usize {
+        self.packed_len()
+    }
+
+    fn store(&self, row: &mut [u64], element: &Power) {
+        self.pack(row, element);
+    }
+
+    fn load(&self, element: &mut Power, row: &[u64]) {
+        self.unpack(element, row);
     }
 }

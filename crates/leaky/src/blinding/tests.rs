@@ -20,10 +20,10 @@ fn the_comb_agrees_with_a_plain_power() {
     let (field, mut rng) = (field(), ChaCha20Rng::seed_from_u64(1));
     let (group, base) = (&mut Modular::new(field.clone()), small(&field, 43));
     for bits in (0..=90).chain([255, 320, 2111]) {
-        let table = FixedBase::new(group, &base, bits);
+        let table = group.tabulate(&base, bits);
         for limb in [0, u64::MAX, rng.next_u64()] {
             let exponent = Nat::from_limbs(vec![limb; bits.div_ceil(64)], bits);
-            let power = table.pow(group, &exponent);
+            let power = group.fixed_power(&table, &exponent);
             assert!(power.ct_eq(&field.pow(&base, &exponent)).reveal(), "{bits}");
         }
     }
@@ -37,7 +37,7 @@ fn the_operation_sees_a_new_input_each_time_and_the_result_stays() {
     let minus_two = Nat::from_limbs(vec![u64::MAX - 2, u64::MAX], 127);
     let (factor, input) = (small(&field, 43), small(&field, 1000));
     let undo = field.pow(&field.pow(&factor, &key), &minus_two);
-    let [generator, inverse] = [&factor, &undo].map(|base| FixedBase::new(group, base, 191));
+    let [generator, inverse] = [&factor, &undo].map(|base| group.tabulate(base, 191));
     let fresh = Blinder::fresh(generator, inverse, ChaCha20Rng::seed_from_u64(1));
     for mut blinder in [fresh, Blinder::squared(factor, undo)] {
         let mut seen = HashSet::from([input.limbs().to_vec()]);

@@ -1,6 +1,5 @@
 //! Finding a shared library and its symbols.
 
-use std::error::Error as _;
 use std::ffi::{CStr, OsString, c_char};
 
 use crate::Error;
@@ -52,7 +51,7 @@ impl Source {
     #[cfg(unix)]
     fn failed(&self, error: &libloading::Error) -> Error {
         // The outer error says only which call failed; the loader's own words are its source.
-        self.missing(error.source().unwrap_or(error))
+        self.missing(std::error::Error::source(error).unwrap_or(error))
     }
 
     pub(super) fn missing(&self, reason: impl std::fmt::Display) -> Error {

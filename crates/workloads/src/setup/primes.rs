@@ -6,7 +6,7 @@ use num_bigint::BigUint;
 
 use super::{Draw, Oracle};
 
-/// The sieve's largest prime. Past it, a division costs more than the tests that it saves.
+/// The sieve's largest prime. Sixteen times as deep would save only a sixth of the tests.
 const SIEVE_LIMIT: usize = 1 << 20;
 
 static SMALL_PRIMES: LazyLock<Vec<u64>> = LazyLock::new(|| {

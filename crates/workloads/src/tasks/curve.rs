@@ -3,6 +3,7 @@
 
 use ctopt_ctcore::exp::Monoid;
 use ctopt_ctcore::{Choice, Kernel, Modulus, Montgomery, Nat, Residue, Scratch};
+use ctopt_leaky::blinding::Packed;
 
 use crate::ring::public_modulus;
 
@@ -214,6 +215,24 @@ impl Monoid for Curve {
     fn assign_if(&mut self, acc: &mut Point, b: &Point, choice: Choice) {
         for (to, from) in acc.0.iter_mut().zip(&b.0) {
             to.assign_if(from, choice);
+        }
+    }
+}
+
+impl Packed for Curve {
+    fn words(&self) -> usize {
+        3 * self.b.limbs().len()
+    }
+
+    fn store(&self, row: &mut [u64], point: &Point) {
+        for (to, from) in row.chunks_mut(self.b.limbs().len()).zip(&point.0) {
+            to.copy_from_slice(from.limbs());
+        }
+    }
+
+    fn load(&self, point: &mut Point, row: &[u64]) {
+        for (to, from) in point.0.iter_mut().zip(row.chunks(self.b.limbs().len())) {
+            to.limbs_mut().copy_from_slice(from);
         }
     }
 }

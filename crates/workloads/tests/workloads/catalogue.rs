@@ -103,3 +103,31 @@ fn libraries_and_only_they_have_versions() {
         );
     }
 }
+
+#[test]
+fn a_missing_library_is_the_machines_fault_and_names_its_package() {
+    const NAME: &str = "catalogue::a_missing_library_is_the_machines_fault_and_names_its_package";
+    const CHILD: &str = "LIBRARIES_ARE_ABSENT";
+    let libraries = [
+        (Backend::OpensslMont, "CTOPT_OPENSSL", "libssl3"),
+        (Backend::GmpSec, "CTOPT_GMP", "libgmp10"),
+        (Backend::Libgcrypt, "CTOPT_LIBGCRYPT", "libgcrypt20"),
+    ];
+    // A process loads each library once, so this takes a process of its own.
+    if std::env::var_os(CHILD).is_none() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut command = std::process::Command::new(std::env::current_exe().unwrap());
+        command.args(["--exact", NAME]).env(CHILD, "1");
+        command.envs(libraries.map(|(_, variable, _)| (variable, folder.path().join("absent"))));
+        let report = String::from_utf8(command.output().unwrap().stdout).unwrap();
+        return assert!(report.contains("ok. 1 passed"), "{report}");
+    }
+    for (backend, variable, package) in libraries {
+        let spec = Spec::new(backend, Workload::Exp, 512);
+        let error = spec.check().unwrap_err();
+        let text = error.to_string();
+        assert!(error.machine_lacks() && text.contains(package) && text.contains(variable));
+        assert_eq!(Runner::new(&spec).unwrap_err(), error);
+        assert_eq!(backend.library_version().unwrap_err(), error);
+    }
+}
