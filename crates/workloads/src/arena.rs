@@ -208,6 +208,6 @@ mod tests {
     fn a_panic_leaves_the_slot() {
         let failing = || Slot::claim().enter(|| std::panic::resume_unwind(Box::new(())));
         assert!(std::panic::catch_unwind(failing).is_err());
-        assert!(!in_a_slot(black_box(&vec![1u8; 100])));
+        assert!(!in_a_slot(&black_box(vec![1u8; 100])));
     }
 }

@@ -23,9 +23,12 @@ const CACHE_ENTRIES: usize = 1024;
 /// `2^-64` of uniform modulo a group order of the key's length.
 const BLINDING_MARGIN_BITS: usize = 64;
 
-/// Set-up that cases share, under its type and the numbers that it depends on.
+/// A value's type, and the limbs of the numbers that it depends on.
+type CacheKey = (TypeId, Vec<Vec<u64>>);
+
+/// Set-up that cases share.
 #[derive(Default)]
-pub(crate) struct Cache(HashMap<(TypeId, Vec<Vec<u64>>), Rc<dyn Any>>);
+pub(crate) struct Cache(HashMap<CacheKey, Rc<dyn Any>>);
 
 impl Cache {
     pub(crate) fn get_or_make<T: 'static>(

@@ -71,7 +71,7 @@ pub(crate) fn next(start: &BigUint, step: u64) -> BigUint {
         let mut survivors = (0..terms)
             .filter(|&term| !composite[term])
             .map(|term| &start + term as u64 * step);
-        if let Some(prime) = survivors.find(|number| is_prime(number)) {
+        if let Some(prime) = survivors.find(is_prime) {
             return prime;
         }
         start += terms as u64 * step;
@@ -122,7 +122,7 @@ mod tests {
         let step = 2 * 65537;
         let start = (BigUint::from(1u8) << 200u32) + 3u8;
         let mut terms = (0u64..).map(|term| &start + term * step);
-        let first = terms.find(|number| is_prime(number));
+        let first = terms.find(is_prime);
         assert_eq!(Some(next(&start, step)), first);
     }
 

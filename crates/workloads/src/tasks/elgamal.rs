@@ -35,7 +35,7 @@ fn prepare(operands: &mut Operands<'_>) -> Result<Task, Error> {
 }
 
 enum Inversion {
-    Gcd(Modulus),
+    Gcd(Box<Modulus>),
     /// By the backend's exponentiation, to this power.
     Fermat(Nat),
 }
@@ -63,7 +63,7 @@ impl Decryptor {
         Ok(Self {
             inversion: match operands.spec.workload {
                 Workload::ElgamalFermat => Inversion::Fermat(inverter),
-                _ => Inversion::Gcd(public_modulus(&modulus, operands.spec.kernel)),
+                _ => Inversion::Gcd(public_modulus(&modulus, operands.spec.kernel).into()),
             },
             key: operands.secret(operands.spec.exponent_bits as usize)?,
             shield: Shield::read(operands, &ring.field)?,
