@@ -1,1 +1,31 @@
-//! Is constant-time code cheaper than leaky code with a longer key and time buckets?.
+//! The inside of the `ctopt` binary. It is a library only so that it can be fuzzed: nothing here
+//! is a stable interface.
+#![doc(hidden)]
+
+mod args;
+mod commands;
+mod config;
+mod costs;
+mod exit;
+pub mod fuzzing;
+mod input;
+mod machine;
+mod measuring;
+mod output;
+mod plan;
+mod plot;
+mod sampling;
+mod settings;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Runs the command that the process's arguments name.
+pub fn run() -> ExitCode {
+    let status = commands::run(args::Cli::parse().command).unwrap_or_else(|error| {
+        output::error(&format!("{error:#}"));
+        exit::Status::of(&error)
+    });
+    ExitCode::from(status as u8)
+}

@@ -1,3 +1,5 @@
 //! The `ctopt` binary.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    ctopt::run()
+}

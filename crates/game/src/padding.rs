@@ -9,6 +9,9 @@ use crate::{Buckets, Error};
 pub struct Headroom(u16);
 
 impl Headroom {
+    /// No headroom.
+    pub const NONE: Self = Self(0);
+
     /// From 0 to 1000 percent.
     pub fn from_percent(percent: u64) -> Result<Self, Error> {
         match u16::try_from(percent) {

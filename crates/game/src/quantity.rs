@@ -100,6 +100,8 @@ pub struct Buckets(u8);
 impl Buckets {
     /// One possible time: what constant-time code has.
     pub const ONE: Self = Self(1);
+    /// The most buckets that are weighed unless the user says otherwise.
+    pub const DEFAULT_MAX: Self = Self(8);
     /// The most buckets that the model covers.
     pub const MAX: Self = Self(64);
 

@@ -1,0 +1,31 @@
+//! The commands, each with its own flags, document and text.
+
+pub mod audit;
+pub mod bench;
+pub mod bucket;
+pub mod generate;
+pub mod init;
+pub mod keysize;
+pub mod solve;
+pub mod sweep;
+
+use anyhow::Result;
+
+use crate::args::Command;
+use crate::exit::Status;
+
+pub fn run(command: Command) -> Result<Status> {
+    match command {
+        Command::Solve(args) => solve::run(args),
+        Command::Bench(args) => bench::run(args),
+        Command::Keysize(args) => keysize::run(args),
+        Command::Bucket(args) => bucket::run(args),
+        Command::Sweep(args) => sweep::run(args),
+        Command::Audit(args) => audit::run(args),
+        Command::Init(args) => init::run(args),
+        Command::Completions(args) => generate::completions(args),
+        Command::Man(args) => generate::man(args),
+        Command::Schema(args) => generate::schema(args),
+        Command::CountCases(args) => crate::sampling::count_cases(&args).map(|()| Status::Done),
+    }
+}

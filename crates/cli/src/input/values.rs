@@ -1,0 +1,268 @@
+//! The remaining values of flags and configs, each with its range.
+
+use ctopt_bucketing::Unit;
+use ctopt_game::{Buckets, Ceiling, Headroom};
+use ctopt_timings::{Column, Cost, SourceUnit, parse_cost, printable};
+use ctopt_workloads::Backend;
+
+use super::{Input, Named, Whole, number, quoted};
+
+fn reason(error: impl ToString) -> String {
+    error.to_string()
+}
+
+impl Input for Whole {
+    const EXPECTED: &str = "a whole number";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        number::whole(text).map(Self)
+    }
+}
+
+impl Input for bool {
+    const EXPECTED: &str = "`true` or `false`";
+    const TYPES: &[&str] = &["boolean", "string"];
+
+    fn parse(text: &str) -> Result<Self, String> {
+        match text.to_lowercase().as_str() {
+            "true" | "yes" => Ok(true),
+            "false" | "no" => Ok(false),
+            _ => Err(format!("{} is not {}", quoted(text), Self::EXPECTED)),
+        }
+    }
+}
+
+/// A length in bits. Its range depends on the key family, which checks it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bits(pub u32);
+
+impl Input for Bits {
+    const EXPECTED: &str = "a length in bits, such as 2048";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let (amount, unit) = number::split(text);
+        let fits = matches!(unit.to_lowercase().as_str(), "" | "bit" | "bits" | "-bit");
+        let bits = number::whole(amount)
+            .ok()
+            .and_then(|bits| u32::try_from(bits).ok());
+        bits.filter(|_| fits)
+            .map(Self)
+            .ok_or_else(|| format!("{} is not {}", quoted(text), Self::EXPECTED))
+    }
+}
+
+impl Input for Buckets {
+    const EXPECTED: &str = "a bucket count from 1 to 64";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        Self::new(number::whole(text)?).map_err(reason)
+    }
+}
+
+/// How many samples to take of each cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SampleCount(pub usize);
+
+impl Input for SampleCount {
+    const EXPECTED: &str = "a number of samples from 1 to 1000000";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        match number::whole(text) {
+            Ok(count @ 1..=1_000_000) => Ok(Self(count as usize)),
+            _ => Err(format!("{} is not {}", quoted(text), Self::EXPECTED)),
+        }
+    }
+}
+
+impl Input for Headroom {
+    const EXPECTED: &str = "a whole percentage, such as `5%`";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let percent = number::whole(text.strip_suffix('%').unwrap_or(text).trim_end())
+            .map_err(|_| format!("{} is not {}", quoted(text), Self::EXPECTED))?;
+        Self::from_percent(percent).map_err(reason)
+    }
+}
+
+/// A number that is not negative.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Positive(pub f64);
+
+impl Input for Positive {
+    const EXPECTED: &str = "a number of zero or more";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        match number::real(text)? {
+            value if value >= 0.0 => Ok(Self(value)),
+            _ => Err(format!("{} is not {}", quoted(text), Self::EXPECTED)),
+        }
+    }
+}
+
+/// A fraction that is not negative, written as `0.1` or `10%`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Share(pub f64);
+
+impl Input for Share {
+    const EXPECTED: &str = "a percentage such as `10%`, or a fraction such as 0.1";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        if let Some(percent) = text.strip_suffix('%') {
+            return Ok(Self(Positive::parse(percent.trim_end())?.0 / 100.0));
+        }
+        match Positive::parse(text)?.0 {
+            fraction if fraction <= 1.0 => Ok(Self(fraction)),
+            large => Err(format!(
+                "{large} is above 1; for a percentage, write `{large}%`"
+            )),
+        }
+    }
+}
+
+/// The share of a core's time that may be spent working.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Utilization(pub f64);
+
+impl Input for Utilization {
+    const EXPECTED: &str = "a share above 0 and up to 1, such as 0.7 or `70%`";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        match Share::parse(text)?.0 {
+            share if share > 0.0 && share <= 1.0 => Ok(Self(share)),
+            _ => Err(format!("{} is not {}", quoted(text), Self::EXPECTED)),
+        }
+    }
+}
+
+impl Input for Cost {
+    const EXPECTED: &str = "a time such as `9 ms`, or a bare number for counts";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        match parse_cost(text).map_err(reason)? {
+            cost if cost.value > 0 => Ok(cost),
+            _ => Err(format!(
+                "{} rounds to zero; write {}",
+                quoted(text),
+                Self::EXPECTED
+            )),
+        }
+    }
+}
+
+impl super::Given<Cost> {
+    /// The cost, where it is one in `unit`.
+    pub fn in_unit(&self, unit: Unit) -> Result<u64, String> {
+        let shown = quoted(&self.text);
+        match self.value.unit {
+            None if unit == Unit::Ns => Err(format!(
+                "{shown} has no unit, and the costs are times; write it as in `50 ms`"
+            )),
+            Some(own) if own != unit => Err(format!(
+                "{shown} is in {own}, and the costs are in {unit}; give it in {unit}"
+            )),
+            _ => Ok(self.value.value),
+        }
+    }
+}
+
+/// A ceiling whose unit is not yet checked against the costs'.
+#[derive(Clone, Debug, PartialEq)]
+pub enum CeilingText {
+    Rule(Ceiling),
+    Cost(super::Given<Cost>),
+}
+
+impl Input for CeilingText {
+    const EXPECTED: &str =
+        "`auto`, `observed`, a time such as `50 ms`, or a bare number for counts";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        match text.to_lowercase().as_str() {
+            "auto" => Ok(Self::Rule(Ceiling::Auto)),
+            "observed" => Ok(Self::Rule(Ceiling::Observed)),
+            _ if number::split(text).0.is_empty() => Err(format!(
+                "{} is not a ceiling; write {}",
+                quoted(text),
+                Self::EXPECTED
+            )),
+            _ => text.parse().map(Self::Cost),
+        }
+    }
+}
+
+impl Input for SourceUnit {
+    const EXPECTED: &str = "ns, us, ms, s, instructions or cycles";
+    const TYPES: &[&str] = &["string"];
+
+    fn parse(text: &str) -> Result<Self, String> {
+        text.parse().map_err(reason)
+    }
+}
+
+impl Input for Column {
+    const EXPECTED: &str = "a series' name, or its number from 1";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        text.parse().map_err(reason)
+    }
+}
+
+/// The name of a backend: one of ours in its own spelling, or whatever the user calls theirs.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
+#[serde(transparent)]
+pub struct BackendName(pub String);
+
+impl Input for BackendName {
+    const EXPECTED: &str = "a backend's name";
+    const TYPES: &[&str] = &["string"];
+
+    fn parse(text: &str) -> Result<Self, String> {
+        if text.chars().count() > 200 {
+            return Err(format!(
+                "{} is over 200 characters; use a shorter name",
+                quoted(text)
+            ));
+        }
+        Ok(Self(
+            Backend::find(text)
+                .map_or(text, |known| known.name())
+                .to_owned(),
+        ))
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for BackendName {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(super::Given::deserialize(deserializer)?.value)
+    }
+}
+
+impl std::fmt::Display for BackendName {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(&printable(&self.0))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fraction_is_never_taken_for_a_percentage() {
+        assert_eq!(Headroom::parse("5 %").map(Headroom::percent), Ok(5));
+        assert!(Headroom::parse("0.05").is_err());
+        assert_eq!(Utilization::parse("70%"), Utilization::parse("0.7"));
+        assert!(Utilization::parse("70").unwrap_err().contains("`70%`"));
+        assert!(Utilization::parse("0").is_err());
+    }
+
+    #[test]
+    fn a_cost_must_be_in_the_unit_of_the_samples() {
+        let cost = |text: &str, unit| text.parse::<crate::input::Given<Cost>>()?.in_unit(unit);
+        assert_eq!(cost("50 ms", Unit::Ns), Ok(50_000_000));
+        assert_eq!(cost("5e6", Unit::Cycles), Ok(5_000_000));
+        assert!(cost("50", Unit::Ns).is_err());
+        assert!(cost("50 ms", Unit::Instructions).is_err());
+        assert!(cost("0 ms", Unit::Ns).is_err());
+    }
+}

@@ -1,0 +1,149 @@
+//! Histograms of timings: with their boundaries, or of two classes.
+
+use ctopt_bucketing::{Samples, Schedule, Unit};
+
+use super::{Chart, Scale, Series, Shape, extent};
+use crate::output::human;
+
+const BINS: f64 = 120.0;
+
+/// The values' range without its far tail: up to the 99.5th percentile, but no further above the
+/// 90th than eight times the span below it.
+fn body(mut values: Vec<u64>) -> [f64; 2] {
+    let Some(last) = values.len().checked_sub(1) else {
+        return [0.0, 1.0];
+    };
+    let mut quantile = |share: f64| {
+        *values
+            .select_nth_unstable((last as f64 * share).ceil() as usize)
+            .1 as f64
+    };
+    let (low, most, nearly_all) = (quantile(0.0), quantile(0.9), quantile(0.995));
+    [low, nearly_all.min(most + 8.0 * (most - low))]
+}
+
+/// Bars of the percentage of `values` in each bin of `range`, and how many lie beyond it. Costs
+/// are whole numbers, so bins are too: otherwise some would be empty for no reason.
+fn bars(values: &[u64], [low, high]: [f64; 2]) -> (Vec<(f64, f64, f64)>, u64) {
+    let width = ((high - low + 1.0) / BINS).ceil();
+    let mut counts = vec![0u64; ((high - low) / width) as usize + 1];
+    let mut beyond = 0;
+    for &value in values {
+        match counts.get_mut(((value as f64 - low) / width) as usize) {
+            Some(count) => *count += 1,
+            None => beyond += 1,
+        }
+    }
+    let bar = |(bin, &count): (usize, &u64)| {
+        let from = low - 0.5 + bin as f64 * width;
+        (
+            from,
+            from + width,
+            100.0 * count as f64 / values.len() as f64,
+        )
+    };
+    (
+        counts
+            .iter()
+            .enumerate()
+            .filter(|&(_, &count)| count > 0)
+            .map(bar)
+            .collect(),
+        beyond,
+    )
+}
+
+fn chart(title: String, classes: &[(&str, &[u64])], range: [f64; 2], unit: Unit) -> Chart {
+    let (mut series, mut tallest, mut beyond) = (Vec::new(), 0f64, 0);
+    for &(name, values) in classes {
+        let (bars, more) = bars(values, range);
+        tallest = bars.iter().fold(tallest, |tallest, bar| tallest.max(bar.2));
+        beyond += more;
+        series.push(Series::new(name, Shape::Bars(bars)));
+    }
+    let largest = extent(
+        classes
+            .iter()
+            .flat_map(|(_, values)| values.iter().map(|&value| value as f64)),
+    )[1];
+    let note = format!(
+        "Beyond the scale: {}, up to {}.",
+        human::counted(beyond, "timing"),
+        human::cost(largest, unit)
+    );
+    Chart {
+        title,
+        x: Scale::costs("cost", [range[0] - 0.5, range[1] + 0.5], unit),
+        y: Scale::linear("share of timings (%)", [0.0, tallest]),
+        series,
+        notes: Vec::from_iter((beyond > 0).then_some(note)),
+    }
+}
+
+/// Timings with the boundaries that they are padded to. Far boundaries are named, not drawn.
+pub fn with_boundaries(name: &str, samples: &Samples, schedule: &Schedule) -> Chart {
+    let unit = samples.unit();
+    let [low, high] = body(samples.values().to_vec());
+    // Headroom puts boundaries a little above the timings, however narrow those are.
+    let reach = (high + 1.5 * (high - low)).max(high * 1.12);
+    let (near, far): (Vec<u64>, Vec<u64>) = schedule
+        .boundaries()
+        .iter()
+        .partition(|&&boundary| boundary as f64 <= reach);
+    let marks: Vec<f64> = near.iter().map(|&boundary| boundary as f64).collect();
+    let range = [low, marks.iter().copied().fold(high, f64::max)];
+    let title = format!(
+        "{} for {name}",
+        human::counted(schedule.boundaries().len() as u64, "bucket")
+    );
+    let mut chart = chart(
+        title,
+        &[("timings, before headroom", samples.values())],
+        range,
+        unit,
+    );
+    chart
+        .series
+        .push(Series::new("boundaries", Shape::Marks(marks)));
+    if !far.is_empty() {
+        let far = human::list(
+            far.into_iter()
+                .map(|boundary| human::boundary(boundary, unit)),
+        );
+        chart
+            .notes
+            .push(format!("Boundaries beyond the scale: {far}."));
+    }
+    chart
+}
+
+/// Two classes of timings on one scale.
+pub fn of_classes(title: String, classes: [(&str, &[u64]); 2], unit: Unit) -> Chart {
+    let range = extent(
+        classes
+            .iter()
+            .filter(|(_, values)| !values.is_empty())
+            .flat_map(|(_, values)| body(values.to_vec())),
+    );
+    chart(title, &classes, range, unit)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_far_ceiling_or_outlier_is_named_and_does_not_set_the_scale() {
+        let values = (1000..1100).chain([50_000]).collect();
+        let schedule = Schedule::new(Unit::Ns, vec![1100, 1160, 525_000]).unwrap();
+        let chart = with_boundaries("x", &Samples::new(Unit::Ns, values).unwrap(), &schedule);
+        assert!(chart.x.contains(1160.0) && !chart.x.contains(2500.0));
+        assert_eq!(
+            chart.notes,
+            [
+                "Beyond the scale: 1 timing, up to 50 µs.",
+                "Boundaries beyond the scale: 525 µs."
+            ]
+        );
+    }
+}
