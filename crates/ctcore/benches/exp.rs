@@ -90,7 +90,7 @@ criterion_group! {
     config = Criterion::default()
         .sample_size(10)
         .warm_up_time(Duration::from_millis(100))
-        .measurement_time(Duration::from_millis(600));
+        .measurement_time(Duration::from_secs(2));
     targets = kernels, strategies
 }
 criterion_main!(benches);
