@@ -1,9 +1,10 @@
 //! Evidence that secrets stay secret. Each check runs over the one catalogue of operations, beside
 //! a control that it must catch.
 
+#[allow(unsafe_code)]
+mod allocator;
 mod catalogue;
 mod debug;
-#[allow(unsafe_code)]
 mod heap;
 mod inputs;
 mod memcheck;

@@ -2,8 +2,7 @@
 //!
 //! With the processor's trap flag set, each instruction raises `SIGTRAP`. The handler hashes the
 //! address of every instruction of this executable, and the operands and results of every `div` and
-//! `idiv`. The hashes must be the same whatever the secrets. The C library is left out, since the
-//! allocator's path depends on its history.
+//! `idiv`. The hashes must be the same whatever the secrets. The C library is left out.
 
 use std::arch::asm;
 use std::cell::Cell;
@@ -12,6 +11,7 @@ use std::hint::black_box;
 
 use ctopt_ctcore::Kernel;
 
+use crate::allocator::with_fixed_layout;
 use crate::catalogue;
 use crate::inputs::Secrets;
 
@@ -115,8 +115,10 @@ fn traces(mut secrets: Secrets, kernel: Kernel) -> Vec<(String, Trace)> {
 #[ignore = "needs a release build"]
 fn no_instruction_or_division_follows_a_secret() {
     for kernel in Kernel::available() {
-        let expected = traces(Secrets::seeded(1), kernel);
-        for (found, expected) in traces(Secrets::Constant(0), kernel).iter().zip(&expected) {
+        let [random, zeros] = [Secrets::seeded(1), Secrets::Constant(0)]
+            .map(|secrets| with_fixed_layout(|| traces(secrets, kernel)));
+        assert_eq!(zeros.len(), random.len());
+        for (found, expected) in zeros.iter().zip(&random) {
             assert_eq!(found, expected, "on {kernel}");
         }
         assert_eq!(Kernel::take_trace(), [kernel]);
