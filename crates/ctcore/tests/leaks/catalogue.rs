@@ -4,7 +4,7 @@
 use std::hint::black_box;
 
 use ctopt_ctcore::{Choice, Int, Kernel, Modulus, Montgomery, Nat, Residue, bytes, exp, word};
-use ctopt_leaky::blinding::{Blinder, FixedBase, Modular};
+use ctopt_leaky::blinding::{Blinder, Group, Modular};
 
 use crate::inputs::{Secrets, partly_secret};
 
@@ -156,7 +156,7 @@ pub fn blinding(observer: &mut Observer, secrets: &mut Secrets, kernel: Kernel, 
     let m = Montgomery::new_odd(&secrets.nat(bits), kernel);
     let [factor, undo, x] = [(); 3].map(|()| m.to_residue(&secrets.nat(bits)));
     let group = &mut Modular::new(m);
-    let [powers, undo_powers] = [&factor, &undo].map(|base| FixedBase::new(group, base, 70));
+    let [powers, undo_powers] = [&factor, &undo].map(|base| group.tabulate(base, 70));
     let mut fresh = Blinder::fresh(powers, undo_powers, secrets.rng());
     let mut squared = Blinder::squared(factor, undo);
     for blinder in [&mut fresh, &mut squared] {
