@@ -38,7 +38,8 @@ static ALLOCATOR: Inspector = Inspector;
 unsafe impl GlobalAlloc for Inspector {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         if let Some(next) = NEXT.get() {
-            let start = next.next_multiple_of(layout.align());
+            // A mask, since a division here would show in the trace.
+            let start = (next + layout.align() - 1) & !(layout.align() - 1);
             let end = start + layout.size();
             if layout.align() > PAGE || end / REGION != next / REGION {
                 return std::ptr::null_mut();
