@@ -103,9 +103,13 @@ fn spec_of(json: &str) -> Result<Spec> {
     #[derive(Deserialize)]
     struct Plan {
         workload: Workload,
-        blinding: Option<Blinding>,
         key: Key,
         choice: Choice,
+        warnings: Vec<Warning>,
+    }
+    #[derive(Deserialize)]
+    struct Warning {
+        code: String,
     }
     #[derive(Deserialize)]
     struct Key {
@@ -122,7 +126,14 @@ fn spec_of(json: &str) -> Result<Spec> {
     let mut spec = Spec::new(plan.choice.backend, plan.workload, plan.choice.key_bits);
     spec.modulus_bits = plan.key.modulus_bits.unwrap_or(spec.key_bits);
     spec.exponent_bits = plan.choice.exponent_bits;
-    spec.blinding = plan.blinding.unwrap_or_default();
+    // The bound assumes fresh blinding, so a plan that was priced with the other kind warns of it.
+    if !plan
+        .warnings
+        .iter()
+        .any(|warning| warning.code == "squared-blinding")
+    {
+        spec.blinding = Blinding::Fresh;
+    }
     Ok(spec)
 }
 
@@ -161,7 +172,7 @@ mod tests {
     #[test]
     fn replies_and_errors_are_padded_until_the_key_is_used_up() {
         let json = r#"{"format": "ctopt-plan", "version": 1, "unit": "ns", "workload": "elgamal",
-            "key": {"modulus_bits": null},
+            "key": {"modulus_bits": null}, "warnings": [{"code": "squared-blinding"}],
             "choice": {"backend": "leaky-window", "constant_time": false, "key_bits": 542,
                        "exponent_bits": 541, "boundaries": [1000000, 9000000], "max_queries": 3}}"#;
         let clock = SimulatedClock::new();

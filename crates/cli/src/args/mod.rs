@@ -4,7 +4,7 @@ mod flags;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{audit, bench, bucket, generate, init, keysize, solve, sweep};
+use crate::commands::{audit, bench, bucket, check, generate, init, keysize, solve, sweep};
 pub use flags::{Flags, KeyFlags, PaddingFlags, ThreatFlags};
 
 const AFTER_HELP: &str = "\
@@ -37,6 +37,8 @@ pub enum Command {
     Sweep(sweep::Args),
     /// Check that a deployed plan is still safe, and still near the best
     Audit(audit::Args),
+    /// Test a backend, a timing file or a running plan for leaks
+    Check(check::Args),
     /// Write a commented ctopt.toml to start from
     Init(init::Args),
     /// Print a shell's completion script

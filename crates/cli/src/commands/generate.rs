@@ -45,6 +45,7 @@ enum Document {
     Buckets,
     Sweep,
     Audit,
+    Check,
 }
 
 pub fn completions(args: CompletionsArgs) -> Result<Status> {
@@ -90,6 +91,7 @@ pub fn schema(args: SchemaArgs) -> Result<Status> {
         Document::Buckets => written::<bucket::BucketsDocument>(),
         Document::Sweep => written::<sweep::SweepDocument>(),
         Document::Audit => written::<audit::AuditDocument>(),
+        Document::Check => written::<super::check::CheckDocument>(),
     };
     output::print(&output::to_json(&schema)?).map(|()| Status::Done)
 }

@@ -3,6 +3,7 @@
 pub mod audit;
 pub mod bench;
 pub mod bucket;
+pub mod check;
 pub mod generate;
 pub mod init;
 pub mod keysize;
@@ -22,6 +23,7 @@ pub fn run(command: Command) -> Result<Status> {
         Command::Bucket(args) => bucket::run(args),
         Command::Sweep(args) => sweep::run(args),
         Command::Audit(args) => audit::run(args),
+        Command::Check(args) => check::run(args),
         Command::Init(args) => init::run(args),
         Command::Completions(args) => generate::completions(args),
         Command::Man(args) => generate::man(args),

@@ -1,4 +1,7 @@
 //! Runs the binary as a user would.
 
+mod check;
+mod padder;
 mod solve;
 mod support;
+mod valgrind;

@@ -1,0 +1,159 @@
+//! The flags of `check`, and the one thing to test that they name.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clap::ArgGroup;
+use ctopt_game::{Family, Lifetime};
+use ctopt_measure::Meter;
+use ctopt_timings::{Column, Options, SourceUnit};
+use ctopt_workloads::{Backend, Blinding, Kernel, Spec, Workload};
+
+use super::budget::Effort;
+use crate::args::Flags;
+use crate::input::{Bits, Given, Name, SampleCount, Whole};
+use crate::measuring::{DEFAULT_WORKLOAD, Order, Sizes};
+use crate::output::Output;
+use crate::settings::Settings;
+
+const DEFAULT_TIME: Duration = Duration::from_secs(20);
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(group(ArgGroup::new("target").required(true).args(["file", "backend", "plan"])))]
+#[command(group(
+    ArgGroup::new("of_backend")
+        .multiple(true)
+        .args(["key_bits", "workload", "blinding", "family", "modulus_bits", "meter"])
+        .conflicts_with_all(["file", "plan"])
+))]
+pub struct Args {
+    /// Test timings of two classes; - is standard input
+    #[arg(value_name = "FILE", conflicts_with_all = ["time_budget", "samples", "seed"])]
+    pub file: Option<PathBuf>,
+    /// Test a backend with light against heavy keys, and fixed against random inputs
+    #[arg(long, value_name = "NAME", requires = "key_bits")]
+    backend: Option<Given<Name<Backend>>>,
+    /// Run the backend that a plan from `solve --json` chose, under the padder
+    #[arg(long, value_name = "FILE")]
+    pub plan: Option<PathBuf>,
+
+    /// The key's length
+    #[arg(
+        long,
+        value_name = "BITS",
+        allow_negative_numbers = true,
+        help_heading = "Backend"
+    )]
+    key_bits: Option<Given<Bits>>,
+    /// Any workload of bench [default: elgamal]
+    #[arg(long, value_name = "NAME", help_heading = "Backend")]
+    workload: Option<Given<Name<Workload>>>,
+    /// squared or fresh, for a leaky backend [default: squared]
+    #[arg(long, value_name = "NAME", help_heading = "Backend")]
+    blinding: Option<Given<Name<Blinding>>>,
+    /// safe-prime, wiener or prime-order [default: safe-prime]
+    #[arg(long, value_name = "NAME", help_heading = "Backend")]
+    family: Option<Given<Name<Family>>>,
+    /// The fixed modulus size of a prime-order subgroup
+    #[arg(
+        long,
+        value_name = "BITS",
+        allow_negative_numbers = true,
+        help_heading = "Backend"
+    )]
+    modulus_bits: Option<Given<Bits>>,
+    /// time, cpu-time, cycles, instructions or valgrind [default: time]
+    #[arg(long, value_name = "NAME", help_heading = "Backend")]
+    meter: Option<Given<Name<Meter>>>,
+
+    /// Stop measuring after this long [default: "20 s"; no limit with --samples]
+    #[arg(
+        long,
+        value_name = "DURATION",
+        allow_hyphen_values = true,
+        help_heading = "Measuring"
+    )]
+    time_budget: Option<Given<Lifetime>>,
+    /// Stop at this many samples a class [default: as many as fit; 30 under valgrind]
+    #[arg(
+        long,
+        value_name = "N",
+        allow_negative_numbers = true,
+        help_heading = "Measuring"
+    )]
+    samples: Option<Given<SampleCount>>,
+    /// Fixes the keys, the inputs and their order
+    #[arg(
+        long,
+        value_name = "N",
+        allow_negative_numbers = true,
+        help_heading = "Measuring"
+    )]
+    seed: Option<Given<Whole>>,
+
+    /// ns, us, ms, s, instructions or cycles, where the file doesn't say
+    #[arg(long, value_name = "UNIT", conflicts_with_all = ["backend", "plan"], help_heading = "File")]
+    unit: Option<Given<SourceUnit>>,
+    /// The two classes, by name or number, where the file has more
+    #[arg(long, value_name = "A,B", conflicts_with_all = ["backend", "plan"], help_heading = "File")]
+    column: Option<Given<Column>>,
+
+    #[command(flatten)]
+    pub output: Output,
+}
+
+/// What to test.
+pub enum Target<'a> {
+    File(&'a Path, Options),
+    Backend(Spec, Meter),
+    Plan(&'a Path),
+}
+
+fn value<T: Clone>(given: &Option<Given<T>>) -> Option<T> {
+    given.as_ref().map(|given| given.value.clone())
+}
+
+impl Args {
+    pub(super) fn target(&self) -> Result<Target<'_>> {
+        if let Some(path) = &self.file {
+            let options = Options::new(value(&self.unit), value(&self.column));
+            return Ok(Target::File(path, options));
+        }
+        if let Some(path) = &self.plan {
+            return Ok(Target::Plan(path));
+        }
+        let (backend, Bits(key_bits)) = (self.backend.as_ref().zip(value(&self.key_bits)))
+            .context("give a FILE, --plan, or --backend with --key-bits")?;
+
+        let mut flags = Flags::default();
+        flags.key.family = self.family.clone();
+        flags.key.modulus_bits = self.modulus_bits.clone();
+        flags.costs.backend = Some(vec![backend.text.parse().map_err(anyhow::Error::msg)?]);
+        flags.costs.workload = self.workload.clone();
+        flags.bench.blinding = self.blinding.clone();
+        flags.bench.meter = self.meter.clone();
+        let settings = Settings::new(flags)?;
+        // The same sizes, and the same refusals, as `bench --key-bits`.
+        let workload = settings.workload().unwrap_or(DEFAULT_WORKLOAD);
+        let sizes = Sizes::Listed(&[key_bits], "--key-bits");
+        let order = Order::new(&settings, workload, sizes, 1, Kernel::detect())?;
+        let spec = order
+            .built_in
+            .first()
+            .context("there is nothing to measure")?;
+        Ok(Target::Backend(*spec, settings.meter()))
+    }
+
+    pub(super) fn effort(&self) -> Effort {
+        let samples = value(&self.samples).map(|count| count.0);
+        let time = value(&self.time_budget)
+            .map(|time| Duration::try_from_secs_f64(time.seconds()).unwrap_or(Duration::MAX));
+        Effort {
+            time: time.or(samples.is_none().then_some(DEFAULT_TIME)),
+            samples,
+            // Short enough to type, and to survive a JSON reader that knows only floats.
+            seed: value(&self.seed).map_or_else(|| rand::random::<u32>().into(), |seed| seed.0),
+        }
+    }
+}

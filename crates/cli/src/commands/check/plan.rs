@@ -1,0 +1,297 @@
+//! Checking a plan: its backend under the padder, on this machine.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use ctopt_bucketing::{Padder, Schedule, SystemClock, Unit};
+use ctopt_measure::{Meter, Probe, sample};
+use ctopt_workloads::{Backend, Blinding, Spec};
+use serde::Deserialize;
+
+use super::backend;
+use super::budget::{Effort, MOST_SAMPLES};
+use super::finding::{Finding, Releases, Subject};
+use super::padded::{FRESH, JOBS, Padded, Release, lateness_tests};
+use crate::input::file::{self, Limit};
+use crate::input::json;
+use crate::output::{Warning, human};
+use crate::plan::deployed::Deployed;
+use crate::sampling::{self, Cases, Job};
+
+/// A measured mean this many times the planned one draws a warning. It is `audit`'s default
+/// tolerance.
+const SLOWER: f64 = 1.1;
+
+/// What a plan says of its choice.
+struct Planned {
+    spec: Spec,
+    mean_cost: f64,
+    mean_compute: Option<f64>,
+}
+
+/// What a check needs of a plan beyond [`Deployed`].
+#[derive(Deserialize)]
+struct Details {
+    choice: ChoiceDetails,
+    #[serde(default)]
+    warnings: Vec<Coded>,
+}
+
+#[derive(Deserialize)]
+struct ChoiceDetails {
+    mean_compute: Option<f64>,
+}
+
+#[derive(Deserialize)]
+struct Coded {
+    code: String,
+}
+
+fn read(bytes: &[u8]) -> Result<(Padder, Planned)> {
+    let deployed = Deployed::parse(bytes)?;
+    let text = ctopt_timings::decode_text(bytes)?;
+    // The padder reads the plan itself, as it would in a server.
+    let padder = Padder::from_json(text.as_bytes())?;
+    let details: Details = json::parse(&text)?;
+    let backend = Backend::from_name(&deployed.backend.0).with_context(|| {
+        format!(
+            "the plan chose `{}`, which is not a backend that ctopt can run; time your own server \
+             on two classes of keys, and give that file to `ctopt check`",
+            deployed.backend
+        )
+    })?;
+    ensure!(
+        deployed.mean_cost > 0.0,
+        "`choice.mean_cost` is not above zero; solve again"
+    );
+
+    let mut spec = Spec::new(backend, deployed.workload, deployed.key_bits);
+    spec.modulus_bits = deployed.keys.modulus_bits().unwrap_or(spec.key_bits);
+    spec.exponent_bits = deployed.keys.exponent_bits(spec.key_bits)?;
+    // The bound assumes fresh blinding, so a plan that was priced with the other kind warns of it.
+    if !details
+        .warnings
+        .iter()
+        .any(|warning| warning.code == "squared-blinding")
+    {
+        spec.blinding = Blinding::Fresh;
+    }
+    spec.check()?;
+    let planned = Planned {
+        spec,
+        mean_cost: deployed.mean_cost,
+        mean_compute: details.choice.mean_compute.filter(|&mean| mean > 0.0),
+    };
+    Ok((padder, planned))
+}
+
+pub fn check(path: &Path, effort: &Effort) -> Result<Finding> {
+    let (padder, planned) = file::load(path, Limit(256), read)?;
+    let mut finding = match padder.schedule().cloned() {
+        Some(schedule) => {
+            let releases = run_padded(&planned.spec, padder, effort)?;
+            judge(&planned, &schedule, &releases, effort.seed)
+        }
+        None => unpadded(&planned, effort)?,
+    };
+    finding
+        .warnings
+        .extend(finding.releases.as_ref().and_then(slower_than_planned));
+    Ok(finding)
+}
+
+fn run_padded(spec: &Spec, padder: Padder, effort: &Effort) -> Result<Vec<Release>> {
+    let padder = padder.keep_running_when_exceeded();
+    let samples = effort.samples.unwrap_or(MOST_SAMPLES);
+    let jobs = JOBS.map(|(class, halves)| Job {
+        spec: *spec,
+        class,
+        samples: (samples * halves).div_ceil(2),
+    });
+    let cases = Cases::new(&jobs, effort.seed)?;
+    let mut probe = Probe::open(Meter::Time)?;
+    let mut releases = Vec::new();
+    effort.spend(|watch| {
+        let _pinned = sampling::pin(&mut probe, &mut |message| watch.warn(message));
+        let mut padded = Padded::new(cases, &padder, SystemClock::default(), watch.deadline);
+        let progress = &mut |done, total| watch.progress(done, total);
+        let counts = jobs.map(|job| job.samples);
+        let outcome = sample(
+            &mut probe,
+            &mut padded,
+            &counts,
+            effort.seed,
+            watch.stop,
+            progress,
+        );
+        releases = padded.releases;
+        outcome
+    })?;
+    Ok(releases)
+}
+
+fn judge(planned: &Planned, schedule: &Schedule, all: &[Release], seed: u64) -> Finding {
+    let fresh = || all.iter().filter(|release| release.job == FRESH);
+    let overran = |release: &&Release| release.boundary > schedule.last();
+    let at = |&boundary: &u64| {
+        fresh()
+            .filter(|release| release.boundary == boundary)
+            .count() as u64
+    };
+    let overruns = fresh().filter(overran).count() as u64;
+    let mut lateness: Vec<_> = fresh().filter_map(|release| release.lateness).collect();
+    lateness.sort_unstable();
+    let releases = Releases {
+        boundaries: schedule.boundaries().to_vec(),
+        released: schedule.boundaries().iter().map(at).collect(),
+        overruns,
+        overruns_on_test_keys: all.iter().filter(overran).count() as u64 - overruns,
+        mean_cost: mean(fresh().map(|release| {
+            release
+                .boundary
+                .saturating_add(release.lateness.unwrap_or(0))
+        })),
+        planned_mean_cost: planned.mean_cost,
+        mean_compute: mean(fresh().map(|release| release.work)),
+        planned_mean_compute: planned.mean_compute,
+        median_lateness: lateness.get(lateness.len() / 2).copied(),
+        operations: fresh().count() as u64,
+    };
+    Finding {
+        subject: Subject::Backend {
+            spec: planned.spec,
+            meter: Meter::Time,
+            seed,
+        },
+        unit: Unit::Ns,
+        tests: lateness_tests(all, schedule),
+        releases: Some(releases),
+        warnings: Vec::new(),
+    }
+}
+
+/// A constant-time plan pads nothing, so it stands or falls with its backend.
+fn unpadded(planned: &Planned, effort: &Effort) -> Result<Finding> {
+    let mut finding = backend::check(&planned.spec, Meter::Time, effort)?;
+    let on_fresh_keys = &finding.tests[0].observations;
+    let mean_cost = mean(on_fresh_keys.iter().map(|&(_, cost)| cost));
+    finding.releases = Some(Releases {
+        boundaries: Vec::new(),
+        released: Vec::new(),
+        overruns: 0,
+        overruns_on_test_keys: 0,
+        mean_cost,
+        planned_mean_cost: planned.mean_cost,
+        mean_compute: mean_cost,
+        planned_mean_compute: planned.mean_compute,
+        median_lateness: None,
+        operations: on_fresh_keys.len() as u64,
+    });
+    Ok(finding)
+}
+
+fn mean(values: impl Iterator<Item = u64>) -> Option<f64> {
+    let (count, sum) = values.fold((0.0, 0.0), |(count, sum), value| {
+        (count + 1.0, sum + value as f64)
+    });
+    (count > 0.0).then(|| sum / count)
+}
+
+fn slower_than_planned(releases: &Releases) -> Option<Warning> {
+    let ratio = releases.mean_cost? / releases.planned_mean_cost;
+    (ratio > SLOWER).then(|| {
+        let message = format!(
+            "An operation costs {} more here than the plan says. Run `ctopt bench` on this \
+             machine and solve again, with more headroom if it is noisy.",
+            human::percent(ratio - 1.0)
+        );
+        Warning::new("slower-than-planned", message)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use ctopt_workloads::Workload;
+
+    use super::super::finding::Conclusion;
+    use super::super::padded::simulated;
+    use super::super::text;
+    use super::*;
+
+    /// Longer than any simulated sleep overshoots.
+    const SPIN: Duration = Duration::from_micros(50);
+
+    /// Checks a plan of 2, 3 and 4 ms, where light, fresh and heavy keys take so many µs.
+    fn simulate(work: [u64; 3], spin: Duration, limit: Duration) -> Finding {
+        let schedule = Schedule::new(Unit::Ns, vec![2_000_000, 3_000_000, 4_000_000]).unwrap();
+        let planned = Planned {
+            spec: Spec::new(Backend::LeakyWindow, Workload::Elgamal, 2078),
+            mean_cost: 2e6,
+            mean_compute: None,
+        };
+        judge(
+            &planned,
+            &schedule,
+            &simulated::releases(&schedule, work, spin, limit),
+            1,
+        )
+    }
+
+    #[test]
+    fn the_bucket_is_paid_for() {
+        let finding = simulate([1000, 1800, 2500], SPIN, Duration::MAX);
+        assert_eq!(finding.conclusion(), Conclusion::NoDifference);
+        let releases = finding.releases.as_ref().unwrap();
+        assert_eq!(
+            (&releases.released[..], releases.overruns),
+            (&[200, 0, 0][..], 0)
+        );
+        assert!((2e6..2.001e6).contains(&releases.mean_cost.unwrap()));
+        assert_eq!(slower_than_planned(releases), None);
+        assert!(text::of(&finding).plain().starts_with("No leak found"));
+    }
+
+    #[test]
+    fn lateness_that_follows_the_work_is_a_leak() {
+        let finding = simulate([1000, 1800, 2500], Duration::ZERO, Duration::MAX);
+        assert_eq!(finding.conclusion(), Conclusion::ClassesDiffer);
+        assert_eq!(finding.deciding().report.effect, -8000.0);
+        assert!(
+            text::of(&finding)
+                .plain()
+                .contains("on light keys are released 8 µs later")
+        );
+    }
+
+    #[test]
+    fn an_overrun_on_any_key_fails_the_plan() {
+        let finding = simulate([2100, 2800, 4100], SPIN, Duration::MAX);
+        assert_eq!(finding.conclusion(), Conclusion::Overrun);
+        let releases = finding.releases.as_ref().unwrap();
+        assert_eq!(
+            (releases.overruns, releases.overruns_on_test_keys),
+            (0, 100)
+        );
+        assert!(
+            slower_than_planned(releases)
+                .unwrap()
+                .message
+                .contains("50.0% more")
+        );
+    }
+
+    #[test]
+    fn classes_that_share_no_bucket_settle_nothing() {
+        let finding = simulate([1000, 2500, 3500], SPIN, Duration::MAX);
+        assert_eq!(finding.conclusion(), Conclusion::TooFewSamples);
+    }
+
+    #[test]
+    fn no_wait_outlasts_the_time_budget() {
+        let finding = simulate([1000, 1800, 2500], SPIN, Duration::from_millis(1));
+        assert_eq!(finding.conclusion(), Conclusion::TooFewSamples);
+        assert_eq!(finding.releases.unwrap().median_lateness, None);
+    }
+}
