@@ -227,34 +227,33 @@ impl Table {
         named.or((unnamed && all(next, is_any_unit)).then_some(next))
     }
 
-    /// Refuses a table that counts the operations on each row, as tools that time batches write.
+    /// Refuses a table whose rows are percentiles, or batches or bins of several operations.
     fn check_single_operations(&self, column: usize) -> Result<()> {
-        let is_size = |name: &String| {
-            matches!(
-                name.as_str(),
-                "iterations" | "iters" | "iterationcount" | "batchsize" | "loops"
-            )
-        };
-        let Some(sizes) = self
+        for (other, name) in self
             .folded
             .iter()
-            .position(is_size)
-            .filter(|&sizes| sizes != column)
-        else {
-            return Ok(());
-        };
-        let cells = || self.layout.column(sizes);
-        let is_batch = |cell: &str| cell.parse().is_ok_and(|size: f64| size > 1.0);
-        if counts_up(cells()) || !cells().any(is_batch) {
-            return Ok(());
+            .enumerate()
+            .filter(|&(other, _)| other != column)
+        {
+            let cells = || self.layout.column(other);
+            let is_many = |cell: &str| cell.parse().is_ok_and(|size: f64| size > 1.0);
+            let counts = || cells().any(is_many) && !counts_up(cells());
+            let what = match name.as_str() {
+                "iterations" | "iters" | "iterationcount" | "batchsize" | "loops" if counts() => {
+                    "a batch"
+                }
+                "count" | "frequency" | "occurrences" if counts() => "a bin of a histogram",
+                "percentile" | "quantile" | "percentageserved" => "a percentile",
+                _ => continue,
+            };
+            return Err(refusal!(
+                Ambiguous,
+                "by the column {}, each row is {what}, not one operation; give the single timings \
+                 or the tool's JSON, or rename that column if it misleads",
+                quoted(&self.titles[other])
+            ));
         }
-        Err(refusal!(
-            Ambiguous,
-            "by its column {}, each row is a batch, and {} may be its total or its average; give \
-             the tool's JSON instead, or rename that column if each row is one operation",
-            quoted(&self.titles[sizes]),
-            quoted(&self.titles[column])
-        ))
+        Ok(())
     }
 
     /// Reads `NAME=VALUE` as a filter, if `NAME` is a column.

@@ -1,7 +1,7 @@
 //! Finds what divides a table's cells.
 
 use super::head::HeadRow;
-use super::name::{Meaning, bare_unit};
+use super::name::{Meaning, Role, bare_unit, is_label};
 use super::records::{Delimiter, unquote};
 use crate::error::{COLUMN_OPTION, Result, refusal};
 use crate::quantity::is_numeric;
@@ -56,10 +56,10 @@ impl<'a> Trial<'a> {
 
     /// Whether the header has as many cells as most rows. `Latency, ms` is one name, not two.
     fn header_agrees(&self) -> bool {
-        self.header.as_ref().is_some_and(|(_, header)| {
+        self.header.as_ref().is_some_and(|(whole, header)| {
             let same = |(_, row): &&(_, Vec<_>)| row.len() == header.len();
             let one_name = matches!(header[..], [name, unit] if bare_unit(unit).is_some()
-                && !name.is_empty() && !self.first_cells_count());
+                && names_a_quantity(name, &whole.text) && !self.first_cells_count());
             header.len() > 1
                 && !one_name
                 && self.body.iter().filter(same).count() * 2 > self.body.len()
@@ -84,6 +84,15 @@ impl<'a> Trial<'a> {
         let padded = |cell: &&str| matches!(cell.as_bytes(), [b'0', b'0'..=b'9', ..]);
         let width = self.body[0].1.len();
         (self.body.iter()).any(|(_, row)| row.len() != width || row[1..].iter().any(padded))
+    }
+}
+
+/// Whether `name`, which `header` follows by a unit, is what that unit measures: `Zeit, ms`, but
+/// not `id,ms`.
+fn names_a_quantity(name: &str, header: &str) -> bool {
+    match Meaning::of(name).role {
+        Role::Unknown => !name.is_empty() && !is_label(name) && header.contains(", "),
+        role => role != Role::Bookkeeping,
     }
 }
 
@@ -161,7 +170,10 @@ pub(crate) fn find(rows: &[HeadRow], expects_columns: bool) -> Result<Delimiter>
                 .filter(|word| Meaning::of(word).unit.is_some());
             expects_columns && units.count() != 1 || header.matches('_').count() > 1
         }
-        (_, Some(header)) => counted && Meaning::of(header).unit.is_none(),
+        // A few timings may count up by chance, but not many.
+        (_, Some(header)) => {
+            counted && (trial.body.len() > 5 || Meaning::of(header).role != Role::Timing)
+        }
         (_, None) if counted || expects_columns => true,
         (_, None) => return Err(one_or_several(whole.body[0].0)),
     };

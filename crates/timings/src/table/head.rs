@@ -44,6 +44,8 @@ pub(crate) struct Layout {
     pub preamble_end: u64,
     /// The header's cells, to recognise it where files were joined.
     pub header: Option<Vec<String>>,
+    /// Whether the first of several columns numbers the rows.
+    pub numbered: bool,
     /// The first rows of data.
     pub rows: Vec<Vec<String>>,
     pub notes: Vec<String>,
@@ -91,10 +93,23 @@ impl Layout {
             delimiter,
             names: names(&parts, delimiter),
             preamble_end: parts.preamble_end,
+            numbered: parts.numbered && parts.width > 1,
             header: parts.header.map(|row| row.cells),
             rows: parts.body.into_iter().map(|row| row.cells).collect(),
             notes,
         })
+    }
+
+    /// The first row, if only the user's choice of a column kept it from being one number.
+    pub(crate) fn divided_number(&self) -> Option<String> {
+        let glue = match self.delimiter {
+            Delimiter::Byte(b',') => ",",
+            Delimiter::Spaces => " ",
+            _ => return None,
+        };
+        let is_number = |row: &Vec<String>| row.len() > 1 && is_numeric(&row.join(glue));
+        let doubtful = self.header.is_none() && !self.numbered && self.rows.iter().all(is_number);
+        doubtful.then(|| self.rows[0].join(glue))
     }
 
     /// The cells of a column in the first rows, without the empty ones.

@@ -117,16 +117,24 @@ impl Meaning {
             .windows(2)
             .any(|two| two[0] == "per" && among("op iter", &two[1]));
         // A long name, or one with a number, describes a class of inputs: `padding of 8 bytes`.
-        let terse = words.len() <= 3 && !words.iter().any(|word| is_numeric(word));
+        let has_number = words.iter().any(|word| is_numeric(word));
+        let terse = words.len() <= 3 && !has_number;
         let timed = found.is_some() || has(TIME);
         let tagged = |list: &str| last_is(list) || (terse && !timed && has(list));
 
-        let role = if per_time || (found.is_none() && terse && tagged(THROUGHPUT)) {
+        let is_rate = (terse && tagged(THROUGHPUT)) || (!timed && has("throughput bandwidth"));
+        let is_size = (terse && tagged(SIZE))
+            || words == ["b", "per", "op"]
+            || words.first().is_some_and(|first| first == "bytes")
+            || matches!(&words[..], [.., before, last] if before == "in" && among(SIZE, last))
+            || (!timed && name.ends_with([')', ']']) && last_is(SIZE) && !has_number);
+
+        let role = if per_time || (found.is_none() && is_rate) {
             Role::Throughput
-        } else if found.is_none() && terse && (tagged(SIZE) || words == ["b", "per", "op"]) {
+        } else if found.is_none() && is_size {
             Role::Size
         } else if terse
-            && (has("timestamp datetime epoch")
+            && (has("timestamp stamp datetime epoch")
                 || (has(CLOCK) && !has("to latency duration elapsed")))
         {
             Role::Timestamp
@@ -226,16 +234,11 @@ pub(crate) fn is_failure(cell: &str) -> bool {
 
 /// Whether a row that starts with this cell sums up other rows.
 pub(crate) fn is_summary_label(cell: &str) -> bool {
-    const LABELS: [&str; 17] = [
-        "total",
-        "totals",
-        "subtotal",
+    const FIRST_WORDS: [&str; 6] = ["total", "totals", "subtotal", "mean", "average", "median"];
+    const WHOLE: [&str; 16] = [
         "grand total",
         "sum",
-        "mean",
-        "average",
         "avg",
-        "median",
         "min",
         "max",
         "minimum",
@@ -244,7 +247,19 @@ pub(crate) fn is_summary_label(cell: &str) -> bool {
         "stdev",
         "std",
         "count",
+        "p50",
+        "p75",
+        "p90",
+        "p95",
+        "p99",
     ];
     let cell = cell.trim_end_matches([':', '.', ' ']);
-    LABELS.iter().any(|label| cell.eq_ignore_ascii_case(label))
+    let first = &cell[..cell
+        .bytes()
+        .position(|byte| byte == b' ')
+        .unwrap_or(cell.len())];
+    FIRST_WORDS
+        .iter()
+        .any(|word| first.eq_ignore_ascii_case(word))
+        || WHOLE.iter().any(|label| cell.eq_ignore_ascii_case(label))
 }

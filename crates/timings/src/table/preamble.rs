@@ -85,7 +85,12 @@ impl Parts {
         let start = data_start(&above)?;
         let mut body = above.split_off(start);
         let width = usual(&body, Row::width);
-        let numbered = counts_up(body.iter().map(|row| row.cell(0)));
+        let firsts = || {
+            body.iter()
+                .map(|row| row.cell(0))
+                .filter(|cell| is_numeric(cell))
+        };
+        let numbered = counts_up(firsts()) && firsts().count() * 2 > body.len();
         while let Some(row) = above.pop_if(|row| is_bad_data(row, &body)) {
             body.insert(0, row);
         }
@@ -200,11 +205,18 @@ fn data_start(rows: &[Row]) -> Result<usize> {
             break;
         }
     }
-    // A header may hold numbers, as in `run,2048,3072`, or the `,0` of pandas.
+    // A header may hold numbers, as in `run,2048,3072`, or the `,0` and `0,1` of pandas.
     let first = rows[start].cell(0);
     let has_header = rows[..start].iter().any(|row| row.width() > 1);
     let is_name = match first {
         "" => rows[start].cell(1) == "0",
+        "0" => {
+            rows[start].cells.len() == 2
+                && rows[start].cell(1) == "1"
+                && rows
+                    .get(start + 1)
+                    .is_some_and(|next| next.cell(0).len() > 1)
+        }
         _ => !is_numeric(first) && !is_failure(first),
     };
     let skip = !has_header && numeric[0] && is_name && start + 1 < rows.len();

@@ -8,6 +8,7 @@ use super::head::Layout;
 use super::name::is_summary_label;
 use super::records::{Delimiter, Records, comment, unquote};
 use crate::error::{Result, refusal};
+use crate::quantity::is_numeric;
 use crate::text::{counted, quoted};
 
 /// Counts rows of one kind for a note, and keeps the line of the first.
@@ -49,6 +50,7 @@ pub(crate) struct Rows<'a, R> {
     headers: Tally,
     joined: Tally,
     short: Tally,
+    unnumbered: Tally,
     started: bool,
 }
 
@@ -64,6 +66,7 @@ impl<'a, R: Read> Rows<'a, R> {
             headers: Tally::default(),
             joined: Tally::default(),
             short: Tally::default(),
+            unnumbered: Tally::default(),
             started: false,
         }
     }
@@ -113,12 +116,20 @@ impl<'a, R: Read> Rows<'a, R> {
                 self.headers.add(line);
                 return Ok(false);
             }
-            if is_summary_label(first) && !self.ordinary_labels.contains(first) {
+            // Whatever its language, a word in the place of a row number heads a summary.
+            let unnumbered = self.layout.numbered && !is_numeric(self.cell(0));
+            if (unnumbered && !self.cell(0).is_empty())
+                || (is_summary_label(first) && !self.ordinary_labels.contains(first))
+            {
                 return Err(refusal!(
                     NotTimings,
-                    "the row {} is a summary, not a timing; remove it, or start it with `#`",
+                    "the row {} looks like a summary, not a timing; if it is one, remove it or start \
+                     it with `#`",
                     quoted(first)
                 ));
+            }
+            if unnumbered {
+                self.unnumbered.add(line);
             }
         }
         if self.cells.len() != self.layout.names.len() {
@@ -161,6 +172,7 @@ impl<'a, R: Read> Rows<'a, R> {
         (self.comments).report("passed over comments among the data", &mut notes);
         (self.headers).report("passed over repeats of the header", &mut notes);
         (self.joined).report("a quoted cell spans several lines", &mut notes);
+        (self.unnumbered).report("no row number, like a summary, but kept", &mut notes);
         (self.short).report("fewer cells than the header has, but kept", &mut notes);
         notes
     }

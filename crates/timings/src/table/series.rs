@@ -115,7 +115,7 @@ pub(crate) fn read(table: &Table, source: impl Read, options: &Options) -> Resul
     selection.add_default_metric(table);
     let column = match selection.column {
         Some(column) => column,
-        None => table.menu().one(None, &table.candidates()?)?,
+        None => only_candidate(table)?,
     };
     let filters = &selection.filters;
     let timings = table.source(column, filters, options.unit)?;
@@ -165,6 +165,12 @@ pub(crate) fn read(table: &Table, source: impl Read, options: &Options) -> Resul
     if wanted.is_none() && table.dialect == Dialect::Csv && !table.is_plainly_timings(column) {
         notes.push(format!("{title} was taken for the timings"));
     }
+    notes.extend(table.layout.divided_number().map(|row| {
+        format!(
+            "rows such as {} were read as columns, not as one number",
+            quoted(&row)
+        )
+    }));
     if left_out > 0 {
         let kept = listed(filters.iter().map(|filter| quoted(&filter.value)));
         let mut note = format!(
@@ -190,14 +196,17 @@ pub(crate) fn read(table: &Table, source: impl Read, options: &Options) -> Resul
         &mut notes,
     );
     for watch in labels {
-        // A label that seldom repeats names single inputs, not series.
+        // A label that never repeats names single inputs, not series.
         let count = watch.names().len();
-        if count < 2 || count * 2 > values.len() {
+        if count < 2 || count == values.len() {
             continue;
         }
         let choices = watch.choices(table);
         // k6 names each URL, and the requests of one script are often one operation.
-        if selection.column.is_none() && !matches!(table.dialect, Dialect::K6 { .. }) {
+        if selection.column.is_none()
+            && count * 2 <= values.len()
+            && !matches!(table.dialect, Dialect::K6 { .. })
+        {
             return Err(refusal!(
                 Column,
                 "the rows hold {count} series; pick one with {COLUMN_OPTION}: {choices}; or give \
@@ -214,6 +223,17 @@ pub(crate) fn read(table: &Table, source: impl Read, options: &Options) -> Resul
         notes,
         ..Series::new(table.dialect.format(), unit, values)?
     })
+}
+
+fn only_candidate(table: &Table) -> Result<usize> {
+    let candidates = table.candidates()?;
+    if table.layout.header.is_none() && table.layout.rows.len() == 1 && candidates.len() > 1 {
+        return Err(refusal!(
+            Column,
+            "the numbers are all in one row; write one timing a line"
+        ));
+    }
+    table.menu().one(None, &candidates)
 }
 
 /// Refuses to leave out a row that doesn't say which series it belongs to.

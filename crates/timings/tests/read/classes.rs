@@ -163,3 +163,11 @@ fn dudect_bencher_survives_a_spreadsheet() {
     let read = try_classes("Runtime;Class;Benchname\n5;0E+00;f\n7;0E+00;f\n", "", "").unwrap();
     assert_eq!(read.observations, [(A, 5), (B, 7)]);
 }
+
+#[test]
+fn terse_headers() {
+    for file in ["class,cycles\n0,100\n1,101\n", "0,1\n100,101\n"] {
+        let read = try_classes(file, "cycles", "").unwrap();
+        assert_eq!(read.observations, [(A, 100), (B, 101)], "{file:?}");
+    }
+}

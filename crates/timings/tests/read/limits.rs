@@ -118,7 +118,7 @@ fn a_file_beyond_the_sniffed_start_loses_no_row() {
         Vec::from_iter(0..5000)
     );
     refused(
-        format!("time_ns,note\r\n{file}x,y"),
+        format!("time_ns,note\r\n{file}-1,y"),
         "",
         "",
         ErrorKind::Malformed,

@@ -363,3 +363,41 @@ fn rows_and_columns_around_the_timings_do_no_harm() {
     let notes = series("timeout_ms,rsa\n30,5\n30,7\n", "", "").notes;
     assert_noted(&notes, "`timeout_ms` was taken");
 }
+
+#[test]
+fn summaries_in_the_shape_of_samples_are_refused() {
+    for (file, kind) in [
+        ("n,time_ms\n1,5\n2,7\n3,6\nSumme,18\n", NotTimings),
+        ("host,time_ms\na,5\nb,7\nAverage time,6\n", NotTimings),
+        ("stat,time_ms\np50,3\np99,7\n", NotTimings),
+        ("percentile,time_ms\n50,3\n99,7\n", Ambiguous),
+        ("time_ms,count\n3,100\n4,20\n7,1\n", Ambiguous),
+        ("Throughput of the server\n5\n", NotTimings),
+        ("bytes sent per request\n5\n", NotTimings),
+        ("response_size_in_bytes\n5\n", NotTimings),
+        ("timeStamp\n5\n", NotTimings),
+    ] {
+        refused(file, "ms", "", kind, "");
+    }
+    let blank = series("n,time_ms\n1,5\n2,7\n3,6\n,6\n", "", "");
+    assert_noted(&blank.notes, "no row number");
+    assert_eq!(values("count,time_ns\n1,5\n2,7\n3,6\n", "", ""), [5, 7, 6]);
+}
+
+#[test]
+fn a_comma_divides_cells_or_digits_as_the_header_says() {
+    assert_eq!(values("id,ns\n7,350\n3,360\n", "", ""), [350, 360]);
+    assert_eq!(values("key,ns\n7,350\n3,360\n", "", ""), [350, 360]);
+    assert_eq!(values("Zeit, us\n7,35\n3,36\n", "", ""), [7350, 3360]);
+    assert_eq!(
+        values("time\n1,5\n2,5\n3,5\n", "us", ""),
+        [1500, 2500, 3500]
+    );
+    let numbered: String = (1..=6).map(|row| format!("{row},3400\n")).collect();
+    assert_eq!(values(format!("time_ns\n{numbered}"), "", ""), [3400; 6]);
+    assert_noted(
+        &series("3,400\n3,512\n", "ns", "1").notes,
+        "`3,400` were read as columns",
+    );
+    refused("3400,3500,3600\n", "ns", "", Column, "one timing a line");
+}
