@@ -34,6 +34,7 @@ impl Declared {
     }
 
     /// The unit of a cell, which may state its own.
+    #[inline]
     fn of(self, text: &str, own: Option<SourceUnit>) -> Result<SourceUnit> {
         match (self.unit, own) {
             (Some(declared), Some(own)) if declared != own => Err(refusal!(

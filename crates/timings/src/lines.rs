@@ -70,7 +70,7 @@ impl<R: Read> Lines<R> {
                 self.next += 1;
                 continue;
             }
-            let length = rest.iter().position(is_break).unwrap_or(rest.len());
+            let length = memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
             self.after_cr = rest.get(length) == Some(&b'\r');
             self.current = self.next..self.next + length;
             self.next += length + 1;

@@ -19,6 +19,9 @@ pub(crate) struct Quantity {
 impl Quantity {
     /// Reads trimmed text. A negative number is not a quantity.
     pub(crate) fn parse(text: &str) -> Option<Self> {
+        if let Some(quantity) = Self::plain(text) {
+            return Some(quantity);
+        }
         // A spreadsheet marks a number that is kept as text with an apostrophe.
         let text = text.strip_prefix(['+', '\'']).unwrap_or(text);
         let (number, unit) = split_unit(text);
@@ -33,6 +36,17 @@ impl Quantity {
             point
         };
         (point.is_some() || comma.is_some()).then_some(Self { point, comma, unit })
+    }
+
+    /// Reads in one pass what fills most files: a few digits, and at most one mark, which can't be
+    /// a thousands separator.
+    fn plain(text: &str) -> Option<Self> {
+        let (number, mark) = Decimal::plain(text)?;
+        Some(Self {
+            point: (mark != Some(Mark::Comma)).then_some(number),
+            comma: (mark != Some(Mark::Point)).then_some(number),
+            unit: None,
+        })
     }
 
     /// The number with a decimal point, or failing that with a decimal comma.
@@ -89,6 +103,7 @@ pub(crate) fn unreadable(text: &str) -> Error {
 }
 
 /// `number`, which was written as `text`, in whole nanoseconds or counts.
+#[inline]
 pub(crate) fn convert(number: Decimal, unit: SourceUnit, text: &str) -> Result<u64> {
     number.round(unit.exponent()).ok_or_else(|| {
         refusal!(

@@ -137,6 +137,7 @@ pub(crate) fn quoted(text: &str) -> String {
 }
 
 /// Strips white space, with the invisible kinds that pasted text carries.
+#[inline]
 pub(crate) fn trim(text: &str) -> &str {
     match text.as_bytes() {
         [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => text,

@@ -54,10 +54,7 @@ impl<R: Read> Records<R> {
                 continue;
             }
             self.line = self.lines.number();
-            if text.bytes().any(|byte| byte == b'"')
-                && comment(text).is_none()
-                && ends_in_quotes(text, false)
-            {
+            if ends_in_quotes(text, false) && comment(text).is_none() {
                 self.joined = Some(self.join()?);
             }
             return Ok(true);
@@ -83,6 +80,7 @@ impl<R: Read> Records<R> {
 }
 
 /// Whether a line is the fence that Markdown puts around a pasted file.
+#[inline]
 pub(crate) fn is_fence(line: &str) -> bool {
     let language = line.strip_prefix("```");
     language.is_some_and(|language| trim(language).chars().all(char::is_alphabetic))
@@ -90,15 +88,16 @@ pub(crate) fn is_fence(line: &str) -> bool {
 
 /// Whether a line ends inside a quoted cell, under any delimiter.
 fn ends_in_quotes(line: &str, mut inside: bool) -> bool {
-    let mut may_open = !inside;
-    for byte in line.bytes() {
-        match byte {
-            // A doubled quote closes the cell and opens it again.
-            b'"' if inside => (inside, may_open) = (false, true),
-            b'"' if may_open => inside = true,
-            b',' | b';' | b'\t' | b'|' => may_open = true,
-            b' ' => {}
-            _ => may_open = false,
+    let bytes = line.as_bytes();
+    let mut closed_at = None;
+    for quote in memchr::memchr_iter(b'"', bytes) {
+        if inside {
+            (inside, closed_at) = (false, Some(quote));
+        } else {
+            // A quote opens at the start of a cell, or again where it is doubled.
+            let before = bytes[..quote].iter().rposition(|&byte| byte != b' ');
+            inside = before.is_none_or(|before| b",;\t|".contains(&bytes[before]))
+                || before == closed_at;
         }
     }
     inside
@@ -142,20 +141,26 @@ impl Delimiter {
             Self::Byte(byte) => byte,
             Self::Spaces => b' ',
         };
-        let (mut start, mut inside, mut may_open) = (0, false, true);
-        for (index, byte) in row.bytes().enumerate() {
-            if byte == b'"' {
-                (inside, may_open) = (!inside && may_open, inside);
-            } else if byte == delimiter && !inside {
+        let bytes = row.as_bytes();
+        let (mut start, mut index) = (0, 0);
+        while let Some(&byte) = bytes.get(index) {
+            if byte == delimiter {
                 self.add(row, start..index, cells)?;
-                (start, may_open) = (index + 1, true);
-            } else if byte != b' ' {
-                may_open = false;
+                start = index + 1;
+            } else if byte == b'"'
+                && bytes[start..index]
+                    .iter()
+                    .rfind(|&&byte| byte != b' ')
+                    .is_none()
+            {
+                index = closing_quote(bytes, index);
             }
+            index += 1;
         }
         self.add(row, start..row.len(), cells)
     }
 
+    #[inline]
     fn add(self, row: &str, cell: Range<usize>, cells: &mut Vec<Range<usize>>) -> Result<()> {
         if self == Self::Spaces {
             if cell.is_empty() {
@@ -181,7 +186,20 @@ impl Delimiter {
     }
 }
 
+/// The place of the quote that closes the one at `open`, or the row's end.
+fn closing_quote(row: &[u8], open: usize) -> usize {
+    let mut index = open + 1;
+    loop {
+        match row[index..] {
+            [b'"', b'"', ..] => index += 2,
+            [b'"', ..] | [] => return index,
+            _ => index += 1,
+        }
+    }
+}
+
 /// A cell without the spaces and quotes around it. Doubled quotes inside stay doubled.
+#[inline]
 pub(crate) fn unquote(cell: &str) -> &str {
     let cell = trim(cell);
     match cell.as_bytes() {

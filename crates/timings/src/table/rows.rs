@@ -76,6 +76,7 @@ impl<'a, R: Read> Rows<'a, R> {
     }
 
     /// A cell of the current row, unquoted; empty beyond the row's end.
+    #[inline]
     pub(crate) fn cell(&self, column: usize) -> &str {
         let cell = self.cells.get(column);
         cell.map_or("", |cell| unquote(&self.records.text()[cell.clone()]))

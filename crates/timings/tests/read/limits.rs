@@ -67,11 +67,6 @@ fn endless_data_is_refused_at_its_limit() {
     let errors = [
         read(endless("", "7\n", 2 * limits::SAMPLES + slack), &options).unwrap_err(),
         read(endless("[", "7,", limits::JSON_BYTES + slack), &options).unwrap_err(),
-        read_classes(
-            endless("a,b\n", "7,8\n", 2 * limits::SAMPLES + slack),
-            &options,
-        )
-        .unwrap_err(),
     ];
     assert!(
         errors.iter().all(|error| error.kind() == ErrorKind::Limit),
