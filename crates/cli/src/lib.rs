@@ -1,5 +1,5 @@
-//! The inside of the `ctopt` binary. It is a library only so that it can be fuzzed: nothing here
-//! is a stable interface.
+//! The inside of the `ctopt` binary. It is a library only for the fuzzer and for the case
+//! study's plots: nothing here is a stable interface.
 #![doc(hidden)]
 
 mod args;
@@ -13,7 +13,7 @@ mod machine;
 mod measuring;
 mod output;
 mod plan;
-mod plot;
+pub mod plot;
 mod sampling;
 mod settings;
 

@@ -49,11 +49,6 @@ impl Text {
         self.push(&format!("  - {}", words.as_ref()), Some(4));
     }
 
-    /// A command to copy, which is never wrapped.
-    pub fn command(&mut self, command: &str) {
-        self.push(&format!("    {command}"), None);
-    }
-
     /// A table. A column whose title starts with `<` is set to the left, the others to the right.
     pub fn table<const N: usize>(
         &mut self,

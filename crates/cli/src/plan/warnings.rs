@@ -120,7 +120,9 @@ pub fn for_costs(costs: &Costs) -> Vec<Warning> {
 /// What a chosen cell's measurement leaves unproved.
 pub fn for_choice(cell: &Cell, costs: &Costs) -> Vec<Warning> {
     let name = label(cell);
-    let mut warnings = Vec::from_iter(for_sample_count(&name, cell.samples().values().len()));
+    let repeats_exactly = cell.constant_time() && costs.unit == Unit::Instructions;
+    let few = for_sample_count(&name, cell.samples().values().len());
+    let mut warnings = Vec::from_iter(few.filter(|_| !repeats_exactly));
     match (cell.constant_time(), costs.blinding(cell)) {
         (false, blinding) => warnings.extend(for_blinding(&name, blinding)),
         (true, None) if Backend::from_name(cell.backend()).is_none() => {

@@ -1,11 +1,11 @@
 //! Plots as SVG or PNG. Each command describes a [`Chart`], and one renderer draws them all.
 
-pub mod costs;
-pub mod histogram;
-pub mod plan;
+pub(crate) mod costs;
+pub(crate) mod histogram;
+pub(crate) mod plan;
 mod render;
 mod scale;
-pub mod sweep;
+pub(crate) mod sweep;
 
 use std::path::{Path, PathBuf};
 
@@ -58,7 +58,7 @@ enum Format {
 }
 
 #[derive(Clone, Debug, clap::Args)]
-pub struct PlotFlag {
+pub(crate) struct PlotFlag {
     /// Draw a plot into this .svg or .png file
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     plot: Option<PathBuf>,
@@ -82,18 +82,18 @@ impl PlotFlag {
 
     /// Draws the chart, if a plot was asked for.
     pub fn draw(&self, chart: impl FnOnce() -> Chart) -> Result<()> {
-        let Some(path) = &self.plot else {
-            return Ok(());
-        };
-        let bytes = match format_of(path)? {
-            Format::Svg => render::svg(&chart()),
-            Format::Png => render::png(&chart()),
-        };
-        output::file::write(
-            path,
-            &bytes.with_context(|| format!("can't draw {}", shown(path)))?,
-        )
+        self.plot.as_ref().map_or(Ok(()), |path| save(&chart(), path))
     }
+}
+
+/// Draws a chart into a file, in the format that its name asks for.
+pub fn save(chart: &Chart, path: &Path) -> Result<()> {
+    let bytes = match format_of(path)? {
+        Format::Svg => render::svg(chart),
+        Format::Png => render::png(chart),
+    };
+    let bytes = bytes.with_context(|| format!("can't draw {}", shown(path)))?;
+    output::file::write(path, &bytes)
 }
 
 fn format_of(path: &Path) -> Result<Format> {
