@@ -32,15 +32,26 @@ struct Figure<'a> {
 }
 
 fn main() -> Result<()> {
-    let folder = PathBuf::from(std::env::args_os().nth(1).context("name the folder to write to")?);
+    let folder = PathBuf::from(
+        std::env::args_os()
+            .nth(1)
+            .context("name the folder to write to")?,
+    );
     let mut probe = Probe::open(Meter::Time)?;
-    let _pinned = probe.pin().inspect_err(|error| eprintln!("warning: {error}"));
+    let _pinned = probe
+        .pin()
+        .inspect_err(|error| eprintln!("warning: {error}"));
     exponent_weight(&mut probe, &folder)?;
     modular_addition(&mut probe, &folder)
 }
 
 fn exponent_weight(probe: &mut Probe, folder: &Path) -> Result<()> {
-    let backends = [Backend::CtWindow, Backend::LeakyWindow, Backend::CtAlwaysMultiply, Backend::LeakySquareMultiply];
+    let backends = [
+        Backend::CtWindow,
+        Backend::LeakyWindow,
+        Backend::CtAlwaysMultiply,
+        Backend::LeakySquareMultiply,
+    ];
     let mut rigs = Vec::new();
     for backend in backends {
         let mut spec = Spec::new(backend, Workload::Exp, MODULUS_BITS);
@@ -84,20 +95,30 @@ fn modular_addition(probe: &mut Probe, folder: &Path) -> Result<()> {
     figure.measure(folder, |series, bits| {
         let (a, b) = (exactly(bits), exactly(bits));
         let [padded_a, padded_b] = [&a, &b].map(|number| nat(number).resized(PADDED_BITS as usize));
-        let (ours, our_time) = probe.measure(|| modulus.add(black_box(&padded_a), black_box(&padded_b)))?;
-        let (theirs, their_time) = probe.measure(|| (black_box(&a) + black_box(&b)) % &plain_modulus)?;
-        ensure!(BigUint::from_bytes_be(&ours.to_be_bytes()) == theirs, "the sums differ");
+        let (ours, our_time) =
+            probe.measure(|| modulus.add(black_box(&padded_a), black_box(&padded_b)))?;
+        let (theirs, their_time) =
+            probe.measure(|| (black_box(&a) + black_box(&b)) % &plain_modulus)?;
+        ensure!(
+            BigUint::from_bytes_be(&ours.to_be_bytes()) == theirs,
+            "the sums differ"
+        );
         [our_time, their_time][series].context("the clock gave no reading")
     })
 }
 
 impl Figure<'_> {
     /// Times each series at each x, in shuffled rounds, and saves the medians and their plot.
-    fn measure(&self, folder: &Path, mut time: impl FnMut(usize, u32) -> Result<u64>) -> Result<()> {
+    fn measure(
+        &self,
+        folder: &Path,
+        mut time: impl FnMut(usize, u32) -> Result<u64>,
+    ) -> Result<()> {
         let mut rng = ChaCha8Rng::seed_from_u64(2);
         let mut times = vec![vec![Vec::new(); self.xs.len()]; self.series.len()];
-        let mut order: Vec<(usize, usize)> =
-            (0..self.series.len()).flat_map(|series| (0..self.xs.len()).map(move |x| (series, x))).collect();
+        let mut order: Vec<(usize, usize)> = (0..self.series.len())
+            .flat_map(|series| (0..self.xs.len()).map(move |x| (series, x)))
+            .collect();
         for _ in 0..RUNS {
             order.shuffle(&mut rng);
             for &(series, x) in &order {
@@ -124,7 +145,9 @@ impl Figure<'_> {
             x: Scale::whole(self.x_title, [0.0, f64::from(self.xs[self.xs.len() - 1])]),
             y: Scale::costs("median time", [0.0, slowest as f64], Unit::Ns),
             series,
-            notes: vec![format!("Each point is the median of {RUNS} runs, taken in shuffled rounds.")],
+            notes: vec![format!(
+                "Each point is the median of {RUNS} runs, taken in shuffled rounds."
+            )],
         };
         plot::save(&chart, &folder.join(format!("plots/{}.svg", self.name)))
     }

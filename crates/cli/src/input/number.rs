@@ -104,6 +104,10 @@ impl Visitor<'_> for WholeVisitor {
         Ok(value)
     }
 
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<u64, E> {
+        u64::try_from(value).map_err(|_| E::invalid_value(de::Unexpected::Signed(value), &self))
+    }
+
     fn visit_f64<E: de::Error>(self, value: f64) -> Result<u64, E> {
         exact(value).ok_or_else(|| E::invalid_value(de::Unexpected::Float(value), &self))
     }

@@ -82,7 +82,9 @@ impl PlotFlag {
 
     /// Draws the chart, if a plot was asked for.
     pub fn draw(&self, chart: impl FnOnce() -> Chart) -> Result<()> {
-        self.plot.as_ref().map_or(Ok(()), |path| save(&chart(), path))
+        self.plot
+            .as_ref()
+            .map_or(Ok(()), |path| save(&chart(), path))
     }
 }
 

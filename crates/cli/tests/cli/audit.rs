@@ -6,7 +6,10 @@ const AUDIT: &str = "audit --config c.toml --plan plan.json";
 
 /// A folder with a plan for leaky code at 2081 bits.
 fn deployed() -> Sandbox {
-    let sandbox = Sandbox::with_cells(&[cell("ct-window", 2048, 4_000_000), cell("leaky-window", 2081, 2_000_000)]);
+    let sandbox = Sandbox::with_cells(&[
+        cell("ct-window", 2048, 4_000_000),
+        cell("leaky-window", 2081, 2_000_000),
+    ]);
     sandbox.write("c.toml", "[threat]\nkey_lifetime = '365 days'\naccess_rate = 100\n[key]\nreference_bits = 2048\n[costs]\ntable = 'costs.json'");
     sandbox.run("solve --config c.toml --out plan.json").ends(0);
     sandbox
@@ -21,8 +24,19 @@ fn audit_on(cells: &[Value], flags: &str) -> Ran {
 #[test]
 fn a_second_measurement_of_the_same_system_passes() {
     for drifted in [1_940_000, 2_000_000, 2_080_000] {
-        let audit = audit_on(&[cell("ct-window", 2048, 4_100_000), cell("leaky-window", 2081, drifted)], "").ends(0).json();
-        assert_eq!((&audit["safe"], &audit["overruns"]), (&json!(true), &json!(0)));
+        let audit = audit_on(
+            &[
+                cell("ct-window", 2048, 4_100_000),
+                cell("leaky-window", 2081, drifted),
+            ],
+            "",
+        )
+        .ends(0)
+        .json();
+        assert_eq!(
+            (&audit["safe"], &audit["overruns"]),
+            (&json!(true), &json!(0))
+        );
         assert!(audit["excess"].as_f64().unwrap().abs() < 0.04);
     }
 }
@@ -30,16 +44,29 @@ fn a_second_measurement_of_the_same_system_passes() {
 #[test]
 fn a_greater_threat_fails_with_the_limit() {
     let sandbox = deployed();
-    for (flags, words) in [("--access-rate 200/s", "Keep the rate to 136.1/s"), ("--key-lifetime 2years", "lifetime to 497"), ("--reference-bits 3072", "too short")] {
-        has(&sandbox.run(&format!("{AUDIT} {flags}")).ends(1).stdout, &["no longer safe", words]);
+    for (flags, words) in [
+        ("--access-rate 200/s", "Keep the rate to 136.1/s"),
+        ("--key-lifetime 2years", "lifetime to 497"),
+        ("--reference-bits 3072", "too short"),
+    ] {
+        has(
+            &sandbox.run(&format!("{AUDIT} {flags}")).ends(1).stdout,
+            &["no longer safe", words],
+        );
     }
-    let audit = sandbox.run(&format!("{AUDIT} --access-rate 200/s --json")).ends(1).json();
+    let audit = sandbox
+        .run(&format!("{AUDIT} --access-rate 200/s --json"))
+        .ends(1)
+        .json();
     assert!(audit["safe"] == false && audit["margin_bits"].as_f64().unwrap() < 0.0);
 }
 
 #[test]
 fn changed_code_fails_and_says_how() {
-    let (constant, leaky) = (cell("ct-window", 2048, 4_000_000), cell("leaky-window", 2081, 2_000_000));
+    let (constant, leaky) = (
+        cell("ct-window", 2048, 4_000_000),
+        cell("leaky-window", 2081, 2_000_000),
+    );
     let (mut stalls, mut worse) = (leaky.clone(), leaky.clone());
     (stalls["samples"][5], worse["worst_case"]) = (json!(24_000_000), json!(24_000_000));
     let cases = [
@@ -50,7 +77,10 @@ fn changed_code_fails_and_says_how() {
     ];
     for (cells, code) in &cases {
         let audit = audit_on(cells, "").ends(1).json();
-        assert_eq!((codes(&audit["failures"]), audit["safe"] == true), (vec![*code], *code == "excess"));
+        assert_eq!(
+            (codes(&audit["failures"]), audit["safe"] == true),
+            (vec![*code], *code == "excess")
+        );
     }
     audit_on(&cases[3].0, "--tolerance 25%").ends(0);
 }
@@ -70,7 +100,16 @@ fn a_constant_time_plan_fails_once_its_code_is_leaky() {
 #[test]
 fn a_plan_that_cannot_be_priced_never_passes() {
     let other_key = [cell("leaky-window", 2200, 2_000_000)];
-    has(&audit_on(&other_key, "").ends(2).stderr, &["--backend leaky-window --key-bits 2081"]);
-    has(&audit_on(&other_key, "--access-rate 1e6").ends(1).stderr, &["The margin is -"]);
-    deployed().refuses("audit --config c.toml --plan costs.json", &["not `ctopt-plan`"]);
+    has(
+        &audit_on(&other_key, "").ends(2).stderr,
+        &["--backend leaky-window --key-bits 2081"],
+    );
+    has(
+        &audit_on(&other_key, "--access-rate 1e6").ends(1).stderr,
+        &["The margin is -"],
+    );
+    deployed().refuses(
+        "audit --config c.toml --plan costs.json",
+        &["not `ctopt-plan`"],
+    );
 }

@@ -4,10 +4,13 @@ use serde_json::json;
 
 use crate::support::*;
 
-const HEAD: &str = "[threat]\nkey_lifetime = '1 year'\naccess_rate = 100\n[key]\nreference_bits = 2048\n";
+const HEAD: &str =
+    "[threat]\nkey_lifetime = '1 year'\naccess_rate = 100\n[key]\nreference_bits = 2048\n";
 
 fn entry(backend: &str, constant_time: bool, file: &str, more: &str) -> String {
-    format!("[[costs.files]]\nbackend = '{backend}'\nkey_bits = 2112\nconstant_time = {constant_time}\nfile = '{file}'\n{more}\n")
+    format!(
+        "[[costs.files]]\nbackend = '{backend}'\nkey_bits = 2112\nconstant_time = {constant_time}\nfile = '{file}'\n{more}\n"
+    )
 }
 
 #[test]
@@ -33,10 +36,19 @@ fn bad_flags() {
     sandbox.write("c.toml", HEAD);
     for (flags, remedy) in cases {
         let flag = flags.split(' ').next();
-        sandbox.refuses(&format!("solve --config c.toml {flags}"), &[flag.unwrap(), remedy]);
+        sandbox.refuses(
+            &format!("solve --config c.toml {flags}"),
+            &[flag.unwrap(), remedy],
+        );
     }
-    sandbox.refuses("solve --config c.toml --out no/such/plan.json", &["no/such/plan.json", "folder"]);
-    sandbox.refuses("solve --reference-bits 2048", &["--key-lifetime is missing", "ctopt init"]);
+    sandbox.refuses(
+        "solve --config c.toml --out no/such/plan.json",
+        &["no/such/plan.json", "folder"],
+    );
+    sandbox.refuses(
+        "solve --reference-bits 2048",
+        &["--key-lifetime is missing", "ctopt init"],
+    );
 }
 
 #[test]
@@ -44,9 +56,18 @@ fn bad_configs() {
     let sandbox = Sandbox::new();
     sandbox.refuses("solve --config none.toml", &["none.toml", "check the path"]);
     let cases = [
-        (HEAD.replace("access_rate", "acces_rate"), "line 3: unknown key `threat.acces_rate`; did you mean `access_rate`?"),
-        (HEAD.replace("access_rate = 100", ""), "`threat.access_rate` is missing"),
-        (HEAD.replace("2048", "20480"), "`key.reference_bits`: 20480 bits is out of range"),
+        (
+            HEAD.replace("access_rate", "acces_rate"),
+            "line 3: unknown key `threat.acces_rate`; did you mean `access_rate`?",
+        ),
+        (
+            HEAD.replace("access_rate = 100", ""),
+            "`threat.access_rate` is missing",
+        ),
+        (
+            HEAD.replace("2048", "20480"),
+            "`key.reference_bits`: 20480 bits is out of range",
+        ),
         (format!("{HEAD}#{}", "x".repeat(1 << 20)), "limit of 1 MiB"),
     ];
     for (config, words) in cases {
@@ -54,7 +75,10 @@ fn bad_configs() {
         sandbox.refuses("solve --config c.toml", &["c.toml", words]);
     }
     sandbox.write("c.toml", format!("{HEAD}[costs]\ntable = 'my costs.json'"));
-    sandbox.refuses("solve --config c.toml", &["my costs.json", "`ctopt bench --config c.toml`"]);
+    sandbox.refuses(
+        "solve --config c.toml",
+        &["my costs.json", "`ctopt bench --config c.toml`"],
+    );
 }
 
 #[test]
@@ -71,16 +95,31 @@ fn bad_timing_files() {
         (entry("mine", false, "negative.csv", ""), "line 3"),
         (entry("mine", false, "counts.csv", ""), "mixed units"),
         (entry("mine", false, "batches.txt", ""), "batch averages"),
-        (entry("mine", false, "good.csv", "worst_case = 9"), "`worst_case`"),
+        (
+            entry("mine", false, "good.csv", "worst_case = 9"),
+            "`worst_case`",
+        ),
         (entry("mine", false, "good.csv", "unit = 'ms'"), "good.csv"),
         (entry("base", true, "good.csv", ""), "given twice"),
-        (entry("scatter-gather", true, "good.csv", ""), "not constant-time"),
+        (
+            entry("scatter-gather", true, "good.csv", ""),
+            "not constant-time",
+        ),
     ];
     for (second, words) in cases {
-        sandbox.write("c.toml", format!("{HEAD}{}{second}", entry("base", true, "good.csv", "")));
-        sandbox.refuses("solve --config c.toml", &["c.toml: `costs.files[1]`", words]);
+        sandbox.write(
+            "c.toml",
+            format!("{HEAD}{}{second}", entry("base", true, "good.csv", "")),
+        );
+        sandbox.refuses(
+            "solve --config c.toml",
+            &["c.toml: `costs.files[1]`", words],
+        );
     }
-    sandbox.write("c.toml", format!("{HEAD}{}", entry("base", true, "batches.txt", "")));
+    sandbox.write(
+        "c.toml",
+        format!("{HEAD}{}", entry("base", true, "batches.txt", "")),
+    );
     let plan = sandbox.json("solve --config c.toml");
     assert_eq!(plan["choice"]["mean_cost"], 4e6);
     assert!(codes(&plan["warnings"]).contains(&"batch-averages"));
@@ -90,18 +129,33 @@ fn bad_timing_files() {
 fn tables_that_do_not_fit() {
     let sandbox = Sandbox::with_cells(&[cell("ct-window", 2048, 1000)]);
     let solve = format!("solve {THREAT} --costs costs.json");
-    sandbox.refuses(&format!("{solve} --family wiener"), &["costs.json", "its family is safe-prime"]);
-    sandbox.refuses(&format!("{solve} --workload exp"), &["costs.json", "its workload is elgamal"]);
-    sandbox.refuses(&format!("{solve} --backend leaky-window"), &["no samples", "ctopt bench"]);
+    sandbox.refuses(
+        &format!("{solve} --family wiener"),
+        &["costs.json", "its family is safe-prime"],
+    );
+    sandbox.refuses(
+        &format!("{solve} --workload exp"),
+        &["costs.json", "its workload is elgamal"],
+    );
+    sandbox.refuses(
+        &format!("{solve} --backend leaky-window"),
+        &["no samples", "ctopt bench"],
+    );
 
     let mut subgroup = sandbox.read_json("costs.json");
     (subgroup["family"], subgroup["modulus_bits"]) = (json!("prime-order"), json!(4096));
     sandbox.write("costs.json", subgroup.to_string());
-    sandbox.refuses(&format!("{solve} --family prime-order --modulus-bits 3072"), &["`modulus_bits` is 4096"]);
+    sandbox.refuses(
+        &format!("{solve} --family prime-order --modulus-bits 3072"),
+        &["`modulus_bits` is 4096"],
+    );
 
     let mut unblinded = cell("leaky-window", 2112, 1000);
     unblinded["blinding"] = json!("none");
-    for (cell, words) in [(cell("ct-window", 100, 1000), "out of range"), (unblinded, "no leak bound")] {
+    for (cell, words) in [
+        (cell("ct-window", 100, 1000), "out of range"),
+        (unblinded, "no leak bound"),
+    ] {
         sandbox.write("costs.json", table(&[cell]).to_string());
         sandbox.refuses(&solve, &["costs.json: `cells[0]`", words]);
     }
@@ -111,13 +165,28 @@ fn tables_that_do_not_fit() {
 fn workloads_outside_the_bound_get_no_plan() {
     let sandbox = Sandbox::new();
     sandbox.write("good.csv", "time_us\n5\n6\n");
-    for (workload, words) in [("rsa", "`ctopt bucket"), ("rsa3", "`ctopt bucket"), ("srp", "password"), ("paillier", "unblinded"), ("pedersen", "per-message")] {
-        sandbox.write("c.toml", format!("{HEAD}[costs]\nworkload = '{workload}'\n{}", entry("mine", true, "good.csv", "")));
+    for (workload, words) in [
+        ("rsa", "`ctopt bucket"),
+        ("rsa3", "`ctopt bucket"),
+        ("srp", "password"),
+        ("paillier", "unblinded"),
+        ("pedersen", "per-message"),
+    ] {
+        sandbox.write(
+            "c.toml",
+            format!(
+                "{HEAD}[costs]\nworkload = '{workload}'\n{}",
+                entry("mine", true, "good.csv", "")
+            ),
+        );
         sandbox.refuses("solve --config c.toml", &["`costs.workload`", words]);
         let mut measured = table(&[cell("ct-window", 2048, 1000)]);
         measured["workload"] = json!(workload);
         sandbox.write("costs.json", measured.to_string());
-        sandbox.refuses(&format!("sweep --vary access-rate {THREAT} --costs costs.json"), &["costs.json", words]);
+        sandbox.refuses(
+            &format!("sweep --vary access-rate {THREAT} --costs costs.json"),
+            &["costs.json", words],
+        );
     }
 }
 
@@ -126,10 +195,20 @@ fn names_from_files_stay_text() {
     let name = "=1+1 <b>&\u{1b}[31m\u{202e}$(id)";
     let sandbox = Sandbox::with_cells(&[cell("ct-window", 2048, 4000), cell(name, 2081, 2000)]);
     let inputs = format!("{THREAT} --costs costs.json");
-    let solved = sandbox.run(&format!("solve {inputs} --plot plan.svg")).ends(0);
-    let csv = sandbox.run(&format!("sweep {inputs} --vary access-rate --csv")).ends(0);
+    let solved = sandbox
+        .run(&format!("solve {inputs} --plot plan.svg"))
+        .ends(0);
+    let csv = sandbox
+        .run(&format!("sweep {inputs} --vary access-rate --csv"))
+        .ends(0);
     let svg = sandbox.read("plan.svg");
-    for text in [&solved.stdout, &solved.stderr, &csv.stdout, &csv.stderr, &svg] {
+    for text in [
+        &solved.stdout,
+        &solved.stderr,
+        &csv.stdout,
+        &csv.stderr,
+        &svg,
+    ] {
         assert!(!text.contains(['\u{1b}', '\u{202e}']), "{text}");
     }
     assert!(csv.stdout.contains(",'=1+1") && !csv.stdout.contains(",=1+1"));
@@ -137,5 +216,9 @@ fn names_from_files_stay_text() {
     let plan = sandbox.json(&format!("solve {inputs}"));
     assert_eq!(plan["choice"]["backend"], name);
     let command = shlex::split(plan["unmeasured"][0]["command"].as_str().unwrap()).unwrap();
-    assert!(command.iter().any(|word| word.starts_with("=1+1") && word.ends_with("$(id)")));
+    assert!(
+        command
+            .iter()
+            .any(|word| word.starts_with("=1+1") && word.ends_with("$(id)"))
+    );
 }

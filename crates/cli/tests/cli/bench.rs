@@ -7,24 +7,51 @@ const SMALL: &str = "bench --samples 3 --costs costs.json --key-bits";
 /// Each cell's backend and key size.
 pub fn cells(table: &Value) -> Vec<(&str, u64)> {
     let cells = table["cells"].as_array().unwrap().iter();
-    cells.map(|cell| (cell["backend"].as_str().unwrap(), cell["key_bits"].as_u64().unwrap())).collect()
+    cells
+        .map(|cell| {
+            (
+                cell["backend"].as_str().unwrap(),
+                cell["key_bits"].as_u64().unwrap(),
+            )
+        })
+        .collect()
 }
 
 #[test]
 fn init_bench_solve_and_audit_follow_one_another() {
     let sandbox = Sandbox::new();
     sandbox.run("init").ends(0);
-    sandbox.write("ctopt.toml", sandbox.read("ctopt.toml").replace("= 2048 ", "= 512 "));
+    sandbox.write(
+        "ctopt.toml",
+        sandbox.read("ctopt.toml").replace("= 2048 ", "= 512 "),
+    );
     let edited = sandbox.read("ctopt.toml");
     sandbox.refuses("init", &["already exists"]);
     assert_eq!(sandbox.read("ctopt.toml"), edited);
 
-    sandbox.run("bench --config ctopt.toml --samples 4 --max-buckets 3 --seed 7").ends(0);
+    sandbox
+        .run("bench --config ctopt.toml --samples 4 --max-buckets 3 --seed 7")
+        .ends(0);
     let table = sandbox.read_json("costs.json");
-    assert_eq!(cells(&table), [("ct-window", 512), ("leaky-window", 530), ("leaky-window", 545), ("leaky-window", 576)]);
-    assert_eq!((&table["meter"], &table["seed"], &table["workload"]), (&json!("time"), &json!(7), &json!("elgamal")));
+    assert_eq!(
+        cells(&table),
+        [
+            ("ct-window", 512),
+            ("leaky-window", 530),
+            ("leaky-window", 545),
+            ("leaky-window", 576)
+        ]
+    );
+    assert_eq!(
+        (&table["meter"], &table["seed"], &table["workload"]),
+        (&json!("time"), &json!(7), &json!("elgamal"))
+    );
     let (constant, leaky) = (&table["cells"][0], &table["cells"][1]);
-    assert!(constant["worst_case"].is_null() && leaky["worst_case"].is_u64() && leaky["blinding"] == "squared");
+    assert!(
+        constant["worst_case"].is_null()
+            && leaky["worst_case"].is_u64()
+            && leaky["blinding"] == "squared"
+    );
     assert_eq!(leaky["samples"].as_array().unwrap().len(), 4);
 
     sandbox.run("solve --out plan.json").ends(0);
@@ -34,11 +61,18 @@ fn init_bench_solve_and_audit_follow_one_another() {
 #[test]
 fn the_suggested_command_fills_the_gap() {
     let sandbox = Sandbox::new();
-    sandbox.run(&format!("{SMALL} 530 --workload exp --blinding fresh")).ends(0);
+    sandbox
+        .run(&format!("{SMALL} 530 --workload exp --blinding fresh"))
+        .ends(0);
     let solve = "solve --reference-bits 512 --key-lifetime 365days --access-rate 100 --costs costs.json --max-buckets 3";
     let plan = sandbox.json(solve);
     let command = plan["unmeasured"][0]["command"].as_str().unwrap();
-    sandbox.run(&format!("{} --samples 3", command.strip_prefix("ctopt ").unwrap())).ends(0);
+    sandbox
+        .run(&format!(
+            "{} --samples 3",
+            command.strip_prefix("ctopt ").unwrap()
+        ))
+        .ends(0);
     assert_eq!(sandbox.json(solve)["unmeasured"], json!([]));
 }
 
@@ -49,12 +83,28 @@ fn bench_adds_to_a_table_and_refuses_to_mix() {
     let mut first = sandbox.read_json("costs.json");
     first["x-note"] = json!("mine");
     sandbox.write("costs.json", first.to_string());
-    sandbox.run(&format!("{SMALL} 600 --backend leaky-window")).ends(0);
+    sandbox
+        .run(&format!("{SMALL} 600 --backend leaky-window"))
+        .ends(0);
     let second = sandbox.read_json("costs.json");
-    assert_eq!(cells(&second), [("ct-window", 512), ("leaky-window", 512), ("leaky-window", 600)]);
-    assert_eq!((&second["cells"][1], &second["x-note"]), (&first["cells"][1], &first["x-note"]));
+    assert_eq!(
+        cells(&second),
+        [
+            ("ct-window", 512),
+            ("leaky-window", 512),
+            ("leaky-window", 600)
+        ]
+    );
+    assert_eq!(
+        (&second["cells"][1], &second["x-note"]),
+        (&first["cells"][1], &first["x-note"])
+    );
 
-    for (flags, words) in [("--workload exp", "workload"), ("--family wiener", "family"), ("--blinding fresh", "blinding")] {
+    for (flags, words) in [
+        ("--workload exp", "workload"),
+        ("--family wiener", "family"),
+        ("--blinding fresh", "blinding"),
+    ] {
         sandbox.refuses(&format!("{SMALL} 512 {flags}"), &[words, "--replace"]);
     }
     sandbox.run(&format!("{SMALL} 512 --resume")).ends(0);
@@ -65,7 +115,9 @@ fn bench_adds_to_a_table_and_refuses_to_mix() {
     sandbox.refuses(&format!("{SMALL} 512"), &["its unit is cycles"]);
     sandbox.write("costs.json", "my notes");
     sandbox.refuses(&format!("{SMALL} 512"), &["not valid JSON", "--replace"]);
-    sandbox.run(&format!("{SMALL} 520 --replace --workload exp --portable")).ends(0);
+    sandbox
+        .run(&format!("{SMALL} 520 --replace --workload exp --portable"))
+        .ends(0);
     assert_eq!(sandbox.read_json("costs.json")["kernel"], "portable");
 }
 
@@ -74,14 +126,31 @@ fn every_family_and_workload_is_measured() {
     let sandbox = Sandbox::new();
     let bench = |flags: &str| sandbox.json(&format!("bench --samples 1 {flags}"));
     for workload in ["exp", "elgamal", "elgamal-fermat"] {
-        for keys in ["--key-bits 512", "--family wiener --key-bits 512", "--family prime-order --modulus-bits 512 --key-bits 160"] {
-            assert_eq!(cells(&bench(&format!("--workload {workload} {keys}"))).len(), 2);
+        for keys in [
+            "--key-bits 512",
+            "--family wiener --key-bits 512",
+            "--family prime-order --modulus-bits 512 --key-bits 160",
+        ] {
+            assert_eq!(
+                cells(&bench(&format!("--workload {workload} {keys}"))).len(),
+                2
+            );
         }
     }
-    for (workload, blinding) in [("rsa", "fresh"), ("rsa3", "fresh"), ("paillier", "none"), ("pedersen", "none"), ("srp", "none")] {
-        assert_eq!(bench(&format!("--workload {workload} --key-bits 512"))["cells"][1]["blinding"], blinding);
+    for (workload, blinding) in [
+        ("rsa", "fresh"),
+        ("rsa3", "fresh"),
+        ("paillier", "none"),
+        ("pedersen", "none"),
+        ("srp", "none"),
+    ] {
+        assert_eq!(
+            bench(&format!("--workload {workload} --key-bits 512"))["cells"][1]["blinding"],
+            blinding
+        );
     }
-    let curves = bench("--workload ecdh --reference-bits 256 --key-lifetime 1year --access-rate 100");
+    let curves =
+        bench("--workload ecdh --reference-bits 256 --key-lifetime 1year --access-rate 100");
     assert_eq!(cells(&curves), [("ct-window", 256), ("leaky-window", 384)]);
     assert_eq!(curves["family"], "prime-order");
 }
@@ -90,16 +159,28 @@ fn every_family_and_workload_is_measured() {
 fn what_cannot_run_is_refused_before_any_measuring() {
     let sandbox = Sandbox::new();
     let cases = [
-        ("256 --workload ecdh --backend ct-window,gmp-sec", "can't run ecdh"),
+        (
+            "256 --workload ecdh --backend ct-window,gmp-sec",
+            "can't run ecdh",
+        ),
         ("600 --workload ecdh", "256 to 521"),
         ("256 --family prime-order", "--modulus-bits"),
         ("512,99999", "--key-bits: 99999 bits is out of range"),
     ];
     for (flags, words) in cases {
         let ran = sandbox.run(&format!("{SMALL} {flags}")).ends(2);
-        assert!(ran.stderr.contains(words) && !ran.stderr.contains("Measuring"), "{}", ran.stderr);
+        assert!(
+            ran.stderr.contains(words) && !ran.stderr.contains("Measuring"),
+            "{}",
+            ran.stderr
+        );
     }
-    let no_valgrind: Ran = sandbox.command(&format!("{SMALL} 512 --meter valgrind")).env("PATH", "").output().unwrap().into();
+    let no_valgrind: Ran = sandbox
+        .command(&format!("{SMALL} 512 --meter valgrind"))
+        .env("PATH", "")
+        .output()
+        .unwrap()
+        .into();
     has(&no_valgrind.ends(3).stderr, &["valgrind"]);
     assert!(!sandbox.path("costs.json").exists());
 }
@@ -108,17 +189,34 @@ fn what_cannot_run_is_refused_before_any_measuring() {
 #[test]
 fn a_missing_library_is_named_with_its_package() {
     let mut command = Sandbox::new().command("bench --key-bits 512 --backend gmp-sec");
-    let ran: Ran = command.current_dir("/").env("CTOPT_GMP", "/no/such/library.so").output().unwrap().into();
+    let ran: Ran = command
+        .current_dir("/")
+        .env("CTOPT_GMP", "/no/such/library.so")
+        .output()
+        .unwrap()
+        .into();
     has(&ran.ends(3).stderr, &["libgmp10"]);
 }
 
 #[test]
 #[ignore = "needs OpenSSL, GMP and libgcrypt"]
 fn the_table_records_each_librarys_version() {
-    let backends = ["openssl-consttime", "openssl-mont", "gmp-sec", "gmp-powm", "libgcrypt"];
-    let table = Sandbox::new().json(&format!("bench --key-bits 600 --samples 2 --backend {}", backends.join(",")));
+    let backends = [
+        "openssl-consttime",
+        "openssl-mont",
+        "gmp-sec",
+        "gmp-powm",
+        "libgcrypt",
+    ];
+    let table = Sandbox::new().json(&format!(
+        "bench --key-bits 600 --samples 2 --backend {}",
+        backends.join(",")
+    ));
     for (backend, cell) in backends.iter().zip(table["cells"].as_array().unwrap()) {
         assert!(table["versions"][backend].as_str().unwrap().contains('.'));
-        assert_eq!(cell["constant_time"], ["openssl-consttime", "gmp-sec"].contains(backend));
+        assert_eq!(
+            cell["constant_time"],
+            ["openssl-consttime", "gmp-sec"].contains(backend)
+        );
     }
 }

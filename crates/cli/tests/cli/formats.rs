@@ -8,15 +8,37 @@ use crate::support::*;
 #[track_caller]
 fn assert_keeps(old: &Value, new: &Value, path: &str) {
     match old {
-        _ if ["message", "assumptions", "command", "path", "warnings", "saving_interval"].iter().any(|key| path.ends_with(key)) => {
-            assert_eq!(std::mem::discriminant(old), std::mem::discriminant(new), "{path}");
+        _ if [
+            "message",
+            "assumptions",
+            "command",
+            "path",
+            "warnings",
+            "saving_interval",
+        ]
+        .iter()
+        .any(|key| path.ends_with(key)) =>
+        {
+            assert_eq!(
+                std::mem::discriminant(old),
+                std::mem::discriminant(new),
+                "{path}"
+            );
         }
-        Value::Object(fields) => fields.iter().for_each(|(key, old)| assert_keeps(old, new.get(key).unwrap(), &format!("{path}/{key}"))),
+        Value::Object(fields) => fields.iter().for_each(|(key, old)| {
+            assert_keeps(old, new.get(key).unwrap(), &format!("{path}/{key}"))
+        }),
         Value::Array(items) => {
             assert_eq!(items.len(), new.as_array().unwrap().len(), "{path}");
-            items.iter().enumerate().for_each(|(index, old)| assert_keeps(old, &new[index], &format!("{path}/{index}")));
+            items.iter().enumerate().for_each(|(index, old)| {
+                assert_keeps(old, &new[index], &format!("{path}/{index}"))
+            });
         }
-        Value::Number(old) => assert!((new.as_f64().unwrap() - old.as_f64().unwrap()).abs() <= 1e-9 * old.as_f64().unwrap().abs(), "{path}"),
+        Value::Number(old) => assert!(
+            (new.as_f64().unwrap() - old.as_f64().unwrap()).abs()
+                <= 1e-9 * old.as_f64().unwrap().abs(),
+            "{path}"
+        ),
         _ => assert_eq!(old, new, "{path}"),
     }
 }
@@ -27,8 +49,15 @@ fn version_1_files_are_read_whole() {
     let sandbox = Sandbox::new();
     let (config, plan) = (data("v1/config.toml"), data("v1/plan.json"));
     let saved = include_str!("../data/v1/plan.json");
-    assert_keeps(&serde_json::from_str(saved).unwrap(), &sandbox.json(&format!("solve --config {config}")), "");
-    assert_eq!(sandbox.json(&format!("audit --config {config} --plan {plan}"))["excess"], 0.0);
+    assert_keeps(
+        &serde_json::from_str(saved).unwrap(),
+        &sandbox.json(&format!("solve --config {config}")),
+        "",
+    );
+    assert_eq!(
+        sandbox.json(&format!("audit --config {config} --plan {plan}"))["excess"],
+        0.0
+    );
     ctopt_bucketing::Padder::from_json(saved).unwrap();
 }
 
@@ -36,8 +65,15 @@ fn version_1_files_are_read_whole() {
 fn the_shipped_schemas_are_those_of_the_code() {
     let sandbox = Sandbox::new();
     for name in ["config", "costs", "plan"] {
-        let shipped = std::fs::read_to_string(format!("{}/schemas/{name}.schema.json", env!("CARGO_MANIFEST_DIR"))).unwrap();
-        assert!(sandbox.run(&format!("schema {name}")).ends(0).stdout == shipped, "write it again with `ctopt schema {name}`");
+        let shipped = std::fs::read_to_string(format!(
+            "{}/schemas/{name}.schema.json",
+            env!("CARGO_MANIFEST_DIR")
+        ))
+        .unwrap();
+        assert!(
+            sandbox.run(&format!("schema {name}")).ends(0).stdout == shipped,
+            "write it again with `ctopt schema {name}`"
+        );
     }
 }
 
@@ -45,9 +81,15 @@ fn the_shipped_schemas_are_those_of_the_code() {
 fn completions_and_man_pages_cover_the_commands() {
     let sandbox = Sandbox::new();
     for shell in ["bash", "zsh", "fish"] {
-        has(&sandbox.run(&format!("completions {shell}")).ends(0).stdout, &["sweep", "key-lifetime"]);
+        has(
+            &sandbox.run(&format!("completions {shell}")).ends(0).stdout,
+            &["sweep", "key-lifetime"],
+        );
     }
-    has(&sandbox.run("man").ends(0).stdout, &[".TH ctopt 1", "solve"]);
+    has(
+        &sandbox.run("man").ends(0).stdout,
+        &[".TH ctopt 1", "solve"],
+    );
     sandbox.run("man --dir man1").ends(0);
     has(&sandbox.read("man1/ctopt-bench.1"), &["key\\-bits"]);
 }

@@ -15,7 +15,7 @@ enum Expecting {
 }
 
 /// The totals of the dumps that the program asked for, of which there must be `expected`.
-pub(super) fn parse(text: impl BufRead, expected: usize) -> Result<Vec<u64>, String> {
+pub fn parse(text: impl BufRead, expected: usize) -> Result<Vec<u64>, String> {
     let mut counts = Vec::new();
     let mut state = Expecting::Trigger;
     let mut counts_instructions = false;

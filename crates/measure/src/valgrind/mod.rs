@@ -12,6 +12,8 @@ pub mod taint;
 use std::hint::black_box;
 
 pub use callgrind::{Callgrind, Run};
+#[doc(hidden)]
+pub use dumps::parse as parse_dumps;
 
 /// Runs `operation` and, in a program started by [`Callgrind::start`], records the instructions
 /// that it takes on this thread. Calls must not nest or overlap.
