@@ -13,6 +13,7 @@ use serde::Serialize;
 
 use super::unmeasured::{self, Unmeasured};
 use super::{ASSUMPTIONS, warnings};
+use crate::costs::table::CellBlinding;
 use crate::costs::{Costs, Source};
 use crate::input::{Name, json};
 use crate::output::Warning;
@@ -38,6 +39,8 @@ pub struct PlanDocument {
     pub requirements: Vec<Requirement>,
     #[serde(flatten)]
     pub verdict: Verdict,
+    /// How the choice was blinded when it was measured. Null where its source doesn't say.
+    pub blinding: Option<CellBlinding>,
     /// An approximate 95% block-bootstrap interval for `saving`, with the boundaries held fixed.
     pub saving_interval: Option<[f64; 2]>,
     /// All safe candidates, cheapest first.
@@ -311,6 +314,7 @@ impl PlanDocument {
             unit: Name(costs.unit),
             sources: costs.sources.clone(),
             requirements: requirements(game, settings),
+            blinding: (plan.choice()).and_then(|choice| costs.blinding(choice.offer.cell())),
             saving_interval: saving_interval(plan, settings.seed().unwrap_or(1)),
             candidates: plan
                 .candidates()

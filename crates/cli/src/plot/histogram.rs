@@ -53,7 +53,13 @@ fn bars(values: &[u64], [low, high]: [f64; 2]) -> (Vec<(f64, f64, f64)>, u64) {
     )
 }
 
-fn chart(title: String, classes: &[(&str, &[u64])], range: [f64; 2], unit: Unit) -> Chart {
+fn chart(
+    title: String,
+    what: &str,
+    classes: &[(&str, &[u64])],
+    range: [f64; 2],
+    unit: Unit,
+) -> Chart {
     let (mut series, mut tallest, mut beyond) = (Vec::new(), 0f64, 0);
     for &(name, values) in classes {
         let (bars, more) = bars(values, range);
@@ -73,7 +79,7 @@ fn chart(title: String, classes: &[(&str, &[u64])], range: [f64; 2], unit: Unit)
     );
     Chart {
         title,
-        x: Scale::costs("cost", [range[0] - 0.5, range[1] + 0.5], unit),
+        x: Scale::costs(what, [range[0] - 0.5, range[1] + 0.5], unit),
         y: Scale::linear("share of timings (%)", [0.0, tallest]),
         series,
         notes: Vec::from_iter((beyond > 0).then_some(note)),
@@ -98,6 +104,7 @@ pub fn with_boundaries(name: &str, samples: &Samples, schedule: &Schedule) -> Ch
     );
     let mut chart = chart(
         title,
+        "cost",
         &[("timings, before headroom", samples.values())],
         range,
         unit,
@@ -117,15 +124,15 @@ pub fn with_boundaries(name: &str, samples: &Samples, schedule: &Schedule) -> Ch
     chart
 }
 
-/// Two classes of timings on one scale.
-pub fn of_classes(title: String, classes: [(&str, &[u64]); 2], unit: Unit) -> Chart {
+/// Two classes of timings on one scale, whose axis is named `what`.
+pub fn of_classes(title: String, what: &str, classes: [(&str, &[u64]); 2], unit: Unit) -> Chart {
     let range = extent(
         classes
             .iter()
             .filter(|(_, values)| !values.is_empty())
             .flat_map(|(_, values)| body(values.to_vec())),
     );
-    chart(title, &classes, range, unit)
+    chart(title, what, &classes, range, unit)
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, codes, has};
+use crate::support::{Sandbox, THREAT, codes, has};
 
 /// Rows of `class,time`, about 1000 ns, of which class `slow` takes `shift` more.
 fn rows(count: usize, shift: u64) -> Vec<String> {
@@ -27,7 +27,7 @@ fn with_rows(rows: &[String]) -> Sandbox {
 
 fn plan(boundaries: &[u64]) -> Value {
     json!({"format": "ctopt-plan", "version": 1, "unit": "ns", "workload": "exp",
-        "key": {"family": "safe-prime"}, "warnings": [{"code": "squared-blinding"}],
+        "key": {"family": "safe-prime"}, "blinding": "squared",
         "choice": {"backend": "leaky-window", "constant_time": false, "key_bits": 542,
             "boundaries": boundaries, "max_queries": 2, "mean_cost": 1e6}})
 }
@@ -149,6 +149,26 @@ fn a_plan_is_run_to_its_buckets_but_never_past_the_time_budget() {
         (&json!(0), &json!(4))
     );
     assert_eq!(codes(&result["warnings"]), ["slower-than-planned"]);
+}
+
+#[test]
+fn a_plan_is_run_with_the_blinding_that_it_was_priced_with() {
+    for blinding in ["squared", "fresh"] {
+        let sandbox = Sandbox::new();
+        let inputs = format!("{THREAT} --backend leaky-window --costs costs.json");
+        let small = "--workload ecdh --key-bits 384 --samples 3";
+        let inputs = inputs.replace("2048", "256");
+        sandbox
+            .run(&format!("bench {inputs} {small} --blinding {blinding}"))
+            .ends(0);
+        let mut plan = sandbox.json(&format!("solve {inputs} --workload ecdh"));
+        plan["choice"]["boundaries"] = json!([1, 2]);
+        let result = with_plan(&plan)
+            .run("check --plan plan.json --samples 1 --json")
+            .ends(1)
+            .json();
+        assert_eq!(result["blinding"], blinding);
+    }
 }
 
 #[test]

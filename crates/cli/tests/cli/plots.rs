@@ -6,8 +6,11 @@ fn each_command_draws_both_formats_with_units_on_its_axes() {
         cell("ct-window", 2048, 4_000_000),
         cell("leaky-window", 2096, 2_000_000),
     ]);
+    let rows = "small,1\nlarge,1\nsmall,2\nlarge,2\n".repeat(100);
+    sandbox.write("classes.csv", format!("class,time_us\n{rows}"));
     let inputs = format!("{THREAT} --costs costs.json");
     let cases = [
+        ("check classes.csv".to_owned(), ["cost (µs)", "large"]),
         (
             format!("solve {inputs}"),
             ["mean cost (ms)", "constant time: ct-window"],
@@ -50,6 +53,10 @@ fn degenerate_results_still_draw() {
             1,
         ),
         ("bucket one.csv --buckets 2".to_owned(), 0),
+        (
+            "check --backend ct-window --key-bits 512 --samples 1".to_owned(),
+            4,
+        ),
     ];
     for (command, status) in cases {
         sandbox.run(&format!("{command} --plot p.svg")).ends(status);

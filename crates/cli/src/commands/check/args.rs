@@ -15,6 +15,7 @@ use crate::args::Flags;
 use crate::input::{Bits, Given, Name, SampleCount, Whole};
 use crate::measuring::{DEFAULT_WORKLOAD, Order, Sizes};
 use crate::output::Output;
+use crate::plot::PlotFlag;
 use crate::settings::Settings;
 
 const DEFAULT_TIME: Duration = Duration::from_secs(20);
@@ -101,6 +102,8 @@ pub struct Args {
 
     #[command(flatten)]
     pub output: Output,
+    #[command(flatten)]
+    pub plot: PlotFlag,
 }
 
 /// What to test.

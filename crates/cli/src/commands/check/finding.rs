@@ -28,6 +28,9 @@ pub enum Role {
     NullControl,
     /// A backend that is known to leak, so that a run which can see nothing is not passed.
     KnownLeak,
+    /// A difference within one bucket that vanishes over all buckets. It may be the machine's,
+    /// whose load decides both an operation's bucket and its lateness.
+    Confounded,
 }
 
 /// One comparison of two classes.
@@ -123,6 +126,8 @@ pub enum Conclusion {
     NullControlFailed,
     /// A test told its classes apart.
     ClassesDiffer,
+    /// Lateness told classes apart within a bucket, in a way that the machine's load can explain.
+    MayFollowLoad,
     /// A test had too few samples.
     TooFewSamples,
     /// A backend that is known to leak was not flagged.
@@ -136,9 +141,10 @@ impl Conclusion {
         match self {
             Self::Overrun | Self::ClassesDiffer => Verdict::Leak,
             Self::NoDifference => Verdict::NoLeakFound,
-            Self::NullControlFailed | Self::TooFewSamples | Self::KnownLeakMissed => {
-                Verdict::Inconclusive
-            }
+            Self::NullControlFailed
+            | Self::MayFollowLoad
+            | Self::TooFewSamples
+            | Self::KnownLeakMissed => Verdict::Inconclusive,
         }
     }
 }
@@ -148,13 +154,18 @@ impl Conclusion {
 pub struct Finding {
     pub subject: Subject,
     pub unit: Unit,
-    /// The first has [`Role::Test`].
+    /// The first is no control.
     pub tests: Vec<Test>,
     pub releases: Option<Releases>,
     pub warnings: Vec<Warning>,
 }
 
 impl Finding {
+    /// Whether the tests are of lateness, and not of the operation's own cost.
+    pub fn padded(&self) -> bool {
+        (self.releases.as_ref()).is_some_and(|releases| !releases.boundaries.is_empty())
+    }
+
     pub fn with_role(&self, role: Role) -> impl Iterator<Item = &Test> {
         self.tests.iter().filter(move |test| test.role == role)
     }
@@ -171,6 +182,8 @@ impl Finding {
             Conclusion::NullControlFailed
         } else if any(Role::Test, Verdict::Leak) {
             Conclusion::ClassesDiffer
+        } else if any(Role::Confounded, Verdict::Leak) {
+            Conclusion::MayFollowLoad
         } else if any(Role::Test, Verdict::Inconclusive) {
             Conclusion::TooFewSamples
         } else if self
@@ -188,15 +201,16 @@ impl Finding {
         let rank = |test: &Test| {
             let verdict = test.verdict();
             (
+                verdict == Verdict::Leak && test.role == Role::Test,
                 verdict == Verdict::Leak,
                 verdict == Verdict::Inconclusive,
                 test.strength(),
             )
         };
-        self.with_role(Role::Test)
-            .fold(&self.tests[0], |best, test| {
-                if rank(test) > rank(best) { test } else { best }
-            })
+        let graver = |best, test| if rank(test) > rank(best) { test } else { best };
+        (self.tests.iter())
+            .filter(|test| matches!(test.role, Role::Test | Role::Confounded))
+            .fold(&self.tests[0], graver)
     }
 }
 
@@ -247,6 +261,14 @@ mod tests {
         ] {
             assert_eq!(finding(tests, null, known).conclusion(), conclusion);
         }
+    }
+
+    #[test]
+    fn a_difference_that_the_load_may_explain_is_never_passed() {
+        let mut finding = finding([(50, 0), (50, 7)], 0, 9);
+        finding.tests[1].role = Role::Confounded;
+        assert_eq!(finding.conclusion().verdict(), Verdict::Inconclusive);
+        assert_eq!(finding.deciding().name, "50 7");
     }
 
     #[test]

@@ -6,26 +6,31 @@ mod budget;
 mod document;
 mod file;
 mod finding;
+mod lateness;
 mod padded;
 mod plan;
 mod text;
 
 use anyhow::Result;
+use ctopt_timings::leak::Class;
 
 use crate::exit::Status;
+use crate::plot::{Chart, histogram};
 pub use args::Args;
 use args::Target;
 pub use document::CheckDocument;
-use finding::Verdict;
+use finding::{Finding, Verdict};
 
 pub fn run(args: Args) -> Result<Status> {
     let inputs: Vec<_> = args.file.iter().chain(&args.plan).cloned().collect();
     args.output.check(&inputs)?;
+    args.plot.check(&args.output)?;
     let finding = match args.target()? {
         Target::File(path, options) => file::check(path, &options)?,
         Target::Backend(spec, meter) => backend::check(&spec, meter, &args.effort())?,
         Target::Plan(path) => plan::check(path, &args.effort())?,
     };
+    args.plot.draw(|| chart(&finding))?;
     let document = CheckDocument::new(&finding);
     (args.output).emit(&document, text::of(&finding), &finding.warnings)?;
     Ok(match finding.conclusion().verdict() {
@@ -33,4 +38,16 @@ pub fn run(args: Args) -> Result<Status> {
         Verdict::Leak => Status::No,
         Verdict::Inconclusive => Status::Inconclusive,
     })
+}
+
+/// The two classes of the test that decided.
+fn chart(finding: &Finding) -> Chart {
+    let test = finding.deciding();
+    let values = [Class::A, Class::B].map(|class| {
+        let own = test.observations.iter().filter(|seen| seen.0 == class);
+        own.map(|seen| seen.1).collect::<Vec<_>>()
+    });
+    let classes = [0, 1].map(|side| (test.classes[side].as_str(), &values[side][..]));
+    let what = if finding.padded() { "lateness" } else { "cost" };
+    histogram::of_classes(text::title(finding), what, classes, finding.unit)
 }

@@ -1,13 +1,10 @@
-//! Running an experiment under a padder, and testing how late its releases are.
+//! Running an experiment under a padder, and timing its releases.
 
 use std::time::{Duration, Instant};
 
-use ctopt_bucketing::{Clock, Padder, Schedule};
+use ctopt_bucketing::{Clock, Padder};
 use ctopt_measure::Experiment;
-use ctopt_timings::leak::{self, MIN_SAMPLES};
 use ctopt_workloads::Class;
-
-use super::finding::{Role, Test};
 
 /// The jobs, each with its share of the samples in halves. Light keys come twice, for the null
 /// control. Heavy keys are few, as each may wait for a far boundary.
@@ -18,9 +15,9 @@ pub const JOBS: [(Class, usize); 4] = [
     (Class::HeavyKey, 1),
 ];
 pub const FRESH: usize = 0;
-const LIGHT: usize = 1;
-const LIGHT_AGAIN: usize = 2;
-const HEAVY: usize = 3;
+pub const LIGHT: usize = 1;
+pub const LIGHT_AGAIN: usize = 2;
+pub const HEAVY: usize = 3;
 
 /// One padded operation, timed from outside the padder. Times are in ns from entry.
 #[derive(Clone, Copy, Debug)]
@@ -112,66 +109,11 @@ impl<X: Experiment, C: Clock> Experiment for Padded<'_, X, C> {
     }
 }
 
-/// Tests, within each bucket, whether lateness tells one class of keys from another.
-///
-/// Light and heavy keys may never share a bucket, so each is also held against fresh keys. Pairs
-/// with too few samples in a bucket are left out, unless no pair has enough.
-pub fn lateness_tests(releases: &[Release], schedule: &Schedule) -> Vec<Test> {
-    type Group<'a> = (&'a str, &'a [usize]);
-    let light: Group<'_> = ("light keys", &[LIGHT, LIGHT_AGAIN]);
-    let fresh: Group<'_> = ("fresh keys", &[FRESH]);
-    let heavy: Group<'_> = ("heavy keys", &[HEAVY]);
-
-    let test = |role, bucket: usize, [first, second]: [Group<'_>; 2], comparisons| {
-        let class = |job| match (first.1.contains(job), second.1.contains(job)) {
-            (true, _) => Some(leak::Class::A),
-            (_, other) => other.then_some(leak::Class::B),
-        };
-        let observations = (releases.iter())
-            .filter(|release| release.boundary == schedule.boundaries()[bucket])
-            .filter_map(|release| class(&release.job).zip(release.lateness));
-        let name = match role {
-            Role::Test => format!("lateness in bucket {}", bucket + 1),
-            _ => "null control".to_owned(),
-        };
-        Test::new(
-            name,
-            role,
-            [first.0, second.0],
-            observations.collect(),
-            comparisons,
-        )
-    };
-    let size = |&(bucket, groups): &(usize, [Group<'_>; 2])| {
-        let [first, second] = test(Role::Test, bucket, groups, 1).report.samples;
-        first.min(second)
-    };
-    let buckets = 0..schedule.boundaries().len();
-    let pairs = [[light, fresh], [fresh, heavy], [light, heavy]];
-    let all = buckets
-        .clone()
-        .flat_map(|bucket| pairs.map(|pair| (bucket, pair)));
-    let mut chosen: Vec<_> = all
-        .clone()
-        .filter(|pair| size(pair) >= MIN_SAMPLES)
-        .collect();
-    if chosen.is_empty() {
-        chosen.extend(all.rev().max_by_key(size));
-    }
-
-    let twins: [Group<'_>; 2] = [("light keys", &[LIGHT]), ("the same keys", &[LIGHT_AGAIN])];
-    let null = buckets.rev().map(|bucket| (bucket, twins)).max_by_key(size);
-    let tests = chosen.iter().map(|&pair| (Role::Test, pair));
-    (tests.chain(null.map(|pair| (Role::NullControl, pair))))
-        .map(|(role, (bucket, groups))| test(role, bucket, groups, chosen.len().max(2)))
-        .collect()
-}
-
 #[cfg(test)]
 pub(super) mod simulated {
     use std::sync::atomic::AtomicBool;
 
-    use ctopt_bucketing::SimulatedClock;
+    use ctopt_bucketing::{Schedule, SimulatedClock};
     use ctopt_measure::{Meter, Probe, sample};
 
     use super::*;

@@ -8,10 +8,11 @@ use ctopt_measure::{Meter, Probe, sample};
 use ctopt_workloads::{Backend, Blinding, Spec};
 use serde::Deserialize;
 
-use super::backend;
 use super::budget::{Effort, MOST_SAMPLES};
 use super::finding::{Finding, Releases, Subject};
-use super::padded::{FRESH, JOBS, Padded, Release, lateness_tests};
+use super::padded::{FRESH, JOBS, Padded, Release};
+use super::{backend, lateness};
+use crate::costs::table::CellBlinding;
 use crate::input::file::{self, Limit};
 use crate::input::json;
 use crate::output::{Warning, human};
@@ -33,18 +34,12 @@ struct Planned {
 #[derive(Deserialize)]
 struct Details {
     choice: ChoiceDetails,
-    #[serde(default)]
-    warnings: Vec<Coded>,
+    blinding: Option<CellBlinding>,
 }
 
 #[derive(Deserialize)]
 struct ChoiceDetails {
     mean_compute: Option<f64>,
-}
-
-#[derive(Deserialize)]
-struct Coded {
-    code: String,
 }
 
 fn read(bytes: &[u8]) -> Result<(Padder, Planned)> {
@@ -68,12 +63,7 @@ fn read(bytes: &[u8]) -> Result<(Padder, Planned)> {
     let mut spec = Spec::new(backend, deployed.workload, deployed.key_bits);
     spec.modulus_bits = deployed.keys.modulus_bits().unwrap_or(spec.key_bits);
     spec.exponent_bits = deployed.keys.exponent_bits(spec.key_bits)?;
-    // The bound assumes fresh blinding, so a plan that was priced with the other kind warns of it.
-    if !details
-        .warnings
-        .iter()
-        .any(|warning| warning.code == "squared-blinding")
-    {
+    if details.blinding == Some(CellBlinding::Fresh) {
         spec.blinding = Blinding::Fresh;
     }
     spec.check()?;
@@ -139,8 +129,8 @@ fn judge(planned: &Planned, schedule: &Schedule, all: &[Release], seed: u64) -> 
             .count() as u64
     };
     let overruns = fresh().filter(overran).count() as u64;
-    let mut lateness: Vec<_> = fresh().filter_map(|release| release.lateness).collect();
-    lateness.sort_unstable();
+    let mut late: Vec<_> = fresh().filter_map(|release| release.lateness).collect();
+    late.sort_unstable();
     let releases = Releases {
         boundaries: schedule.boundaries().to_vec(),
         released: schedule.boundaries().iter().map(at).collect(),
@@ -154,7 +144,7 @@ fn judge(planned: &Planned, schedule: &Schedule, all: &[Release], seed: u64) -> 
         planned_mean_cost: planned.mean_cost,
         mean_compute: mean(fresh().map(|release| release.work)),
         planned_mean_compute: planned.mean_compute,
-        median_lateness: lateness.get(lateness.len() / 2).copied(),
+        median_lateness: late.get(late.len() / 2).copied(),
         operations: fresh().count() as u64,
     };
     Finding {
@@ -164,7 +154,7 @@ fn judge(planned: &Planned, schedule: &Schedule, all: &[Release], seed: u64) -> 
             seed,
         },
         unit: Unit::Ns,
-        tests: lateness_tests(all, schedule),
+        tests: lateness::tests(all, schedule),
         releases: Some(releases),
         warnings: Vec::new(),
     }

@@ -49,9 +49,25 @@ pub fn of(finding: &Finding) -> Text {
     text
 }
 
-/// Whether the tests are of lateness, and not of the operation's own cost.
-fn padded(finding: &Finding) -> bool {
-    (finding.releases.as_ref()).is_some_and(|releases| !releases.boundaries.is_empty())
+/// The subject, the deciding test and the verdict, in a few words.
+pub fn title(finding: &Finding) -> String {
+    let verdict = match finding.conclusion().verdict() {
+        Verdict::Leak => "Leak",
+        Verdict::NoLeakFound => "No leak found",
+        Verdict::Inconclusive => "Inconclusive",
+    };
+    match &finding.subject {
+        Subject::File { name, .. } => format!("{verdict}: {name}"),
+        Subject::Backend { spec, .. } => {
+            let (backend, bits, test) = (spec.backend, spec.key_bits, &finding.deciding().name);
+            format!("{verdict}: {backend} at {bits} bits, {test}")
+        }
+    }
+}
+
+/// Whether every sample of a test is the same.
+fn exact(test: &Test) -> bool {
+    test.report.effect_interval == [0.0; 2]
 }
 
 fn headline(finding: &Finding) -> String {
@@ -65,12 +81,20 @@ fn headline(finding: &Finding) -> String {
             )
         ),
         Conclusion::ClassesDiffer => format!("Leak: {}.", difference(finding, test)),
+        Conclusion::NoDifference
+            if finding.unit != Unit::Ns && finding.with_role(Role::Test).all(exact) =>
+        {
+            format!(
+                "No leak found: the classes take exactly the same number of {}.",
+                finding.unit
+            )
+        }
         Conclusion::NoDifference => {
             let tests = finding.with_role(Role::Test);
             let detectable = tests.map(|test| test.report.detectable).fold(0.0, f64::max);
             format!(
                 "No leak found{}. A difference of {} would have shown nine times in ten.",
-                if padded(finding) {
+                if finding.padded() {
                     " beyond the bucket, which the plan has paid for"
                 } else {
                     ""
@@ -80,13 +104,18 @@ fn headline(finding: &Finding) -> String {
         }
         Conclusion::TooFewSamples => format!(
             "Inconclusive: too few samples{}, {} and {}, where each class needs {MIN_SAMPLES}.",
-            if padded(finding) {
+            if finding.padded() {
                 " in any one bucket"
             } else {
                 ""
             },
             count(test.report.samples[0] as u64),
             count(test.report.samples[1] as u64),
+        ),
+        Conclusion::MayFollowLoad => format!(
+            "Inconclusive: {}. Over all buckets they don't differ, so the cause may be a load that \
+             slows both the work and the release.",
+            difference(finding, test)
         ),
         Conclusion::NullControlFailed => {
             "Inconclusive: the null control found a difference between two runs of the same \
@@ -126,7 +155,7 @@ fn difference(finding: &Finding, test: &Test) -> String {
         (first, second)
     };
     let amount = rounded(report.effect.abs(), finding.unit, Round::Nearest);
-    if padded(finding) {
+    if finding.padded() {
         return format!("within one bucket, {more} are released {amount} later than {less}");
     }
     format!("{more} take {amount} more than {less}")
@@ -138,7 +167,7 @@ fn advice(finding: &Finding) -> String {
         Conclusion::Overrun => "A server would have to rotate its key. Run `ctopt bench` on this \
                                 machine and solve again, or raise the ceiling."
             .to_owned(),
-        Conclusion::ClassesDiffer if padded(finding) => {
+        Conclusion::ClassesDiffer if finding.padded() => {
             "The plan's bound doesn't count this. Check again on an idle machine; if it stays, \
              deploy constant-time code here."
                 .to_owned()
@@ -150,6 +179,11 @@ fn advice(finding: &Finding) -> String {
         }
         Conclusion::NoDifference => {
             "A smaller leak, or one through caches, may still be there.".to_owned()
+        }
+        Conclusion::MayFollowLoad => {
+            "The plan's bound doesn't cover an adversary who can observe the load. Give the server \
+             cores of its own, and check again there."
+                .to_owned()
         }
         Conclusion::TooFewSamples if file => "Take more samples of each class.".to_owned(),
         Conclusion::TooFewSamples => format!("Run again with {MEASURE_MORE}."),
@@ -235,11 +269,6 @@ fn describe_releases(releases: &Releases, text: &mut Text) {
 fn rounded(cost: f64, unit: Unit, round: Round) -> String {
     let (factor, name) = human::scale(cost, unit);
     let figure = human::figure(cost / factor, 3, round);
-    let name = if cost == 1.0 && unit != Unit::Ns {
-        name.trim_end_matches('s')
-    } else {
-        &name
-    };
     format!("{figure} {name}")
 }
 
@@ -263,6 +292,7 @@ fn row(test: &Test, unit: Unit) -> [String; 9] {
         (Role::KnownLeak, Verdict::Leak) => "seen",
         (Role::NullControl, Verdict::NoLeakFound) => "held",
         (Role::KnownLeak, _) => "missed",
+        (Role::Confounded, _) => "may follow the load",
         (_, Verdict::Inconclusive) => "too few",
     };
     let [first, second] = test.classes.clone();
