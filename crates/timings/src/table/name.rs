@@ -12,6 +12,8 @@ const FILLER: &str = "in of per op operation wall real cpu response request req 
 const AVERAGE: &str = "mean avg average";
 const SUMMARY: &str = "median med min max minimum maximum stddev std stdev sd dev deviation \
     standard variance sum percentile quantile iqr mad q1 q3";
+/// The words of [`SUMMARY`] that mean nothing else at the end of a longer name.
+const SURE_SUMMARY: &str = "median min max minimum maximum stddev stdev percentile quantile";
 const THROUGHPUT: &str = "throughput thrpt rate rps qps tps iops fps hz khz mhz ghz bps kbps mbps \
     gbps bandwidth speed ops";
 const SIZE: &str = "bytes size kb mb gb kib mib gib memory mem rss allocs allocations length";
@@ -22,6 +24,9 @@ const BOOKKEEPING: &str = "id index idx i n no nr num number seq row run trial i
 const LABEL: &str = "class label group backend benchmark benchname implementation impl algorithm \
     variant series name operation op metric keybits keysize bits";
 const FOREIGN_UNITS: &str = "ps picoseconds mins minute minutes h hr hours days";
+/// Words that make another unit of the one that follows them.
+const MULTIPLES: &str = "k m g kilo mega giga pico centi deci tens hundreds thousand thousands \
+    million millions billion billions tenths hundredths thousandths";
 const FAILURE: &str = "nan inf infinity na null none nil undefined timeout timed error err fail \
     failed failure dnf missing";
 
@@ -44,7 +49,7 @@ pub(crate) enum Role {
     Summary,
     Throughput,
     Size,
-    /// A time in a unit that isn't read, such as minutes.
+    /// A time in a unit that isn't read, such as minutes or `100 ns`.
     ForeignUnit,
 }
 
@@ -60,9 +65,13 @@ fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut lower_run = 0;
     // No header is longer, and this bounds the work on a line that is no header.
-    for c in name.chars().take(200).filter(|&c| c != 'Â') {
+    let mut chars = name.chars().take(200).filter(|&c| c != 'Â').peekable();
+    while let Some(c) = chars.next() {
+        let may_be_mu = c == '?' || !(c.is_ascii() || c.is_whitespace());
         match c {
             '/' => spaced.push_str(" per "),
+            // What a wrong encoding leaves of `µs` must not be read as `s`.
+            _ if may_be_mu && matches!(chars.peek(), Some('s' | 'S')) => spaced.push(c),
             // One small letter before a capital is a unit (`mS`), not a word.
             _ if c.is_uppercase() && lower_run > 1 => spaced.extend([' ', c]),
             _ if c.is_alphanumeric() => spaced.push(c),
@@ -70,7 +79,48 @@ fn words(name: &str) -> Vec<String> {
         }
         lower_run = if c.is_lowercase() { lower_run + 1 } else { 0 };
     }
-    spaced.split_whitespace().map(str::to_lowercase).collect()
+    let mut words: Vec<String> = Vec::new();
+    for word in spaced.split_whitespace().map(str::to_lowercase) {
+        // `micro seconds` is one word.
+        if SourceUnit::spelled(&word) == Some(SourceUnit::Seconds)
+            && let Some(last) = words.last_mut()
+            && let Some(unit) = prefixed_seconds(last)
+        {
+            *last = unit.to_string();
+        } else {
+            words.push(word);
+        }
+    }
+    words
+}
+
+fn prefixed_seconds(prefix: &str) -> Option<SourceUnit> {
+    match prefix {
+        "milli" => Some(SourceUnit::Milliseconds),
+        "micro" | "mu" | "u" | "\u{B5}" | "\u{3BC}" => Some(SourceUnit::Microseconds),
+        "nano" | "n" => Some(SourceUnit::Nanoseconds),
+        _ => None,
+    }
+}
+
+/// Whether the unit that follows the words `before` comes with a factor: `k cycles`, `(100 ns)`.
+fn is_scaled(name: &str, before: &[String]) -> bool {
+    let factor = before.iter().rfind(|word| *word != "of");
+    // Outside brackets, a number is more likely a key's size: `rsa_2048_ms`.
+    let bracketed = name.rsplit_once(['(', '[']).is_some_and(|(_, inside)| {
+        let number = inside.trim_start_matches([' ', 'x', '×', '*']);
+        let rest = number.trim_start_matches(|c: char| c.is_numeric() || " .,^-−⁻+eE".contains(c));
+        number.starts_with(char::is_numeric) && bare_unit(trim(rest)).is_some()
+    });
+    bracketed || factor.is_some_and(|word| among(MULTIPLES, word))
+}
+
+/// `p50`, `p999` or `95th`, but not the curve `p256`.
+fn is_percentile(word: &str) -> bool {
+    let digits = word.strip_prefix('p').or(word.strip_suffix("th"));
+    digits.is_some_and(|digits| {
+        (digits.parse::<u16>()).is_ok_and(|rank| rank <= 100 || digits.starts_with("99"))
+    })
 }
 
 /// The unit that a name states. `s` and `us` are words too, so where they stand matters.
@@ -95,10 +145,6 @@ impl Meaning {
         let found = unit_in(&words);
         let has = |list: &str| words.iter().any(|word| among(list, word));
         let last_is = |list: &str| words.last().is_some_and(|word| among(list, word));
-        let is_percentile = |word: &String| {
-            let digits = word.strip_prefix('p').or(word.strip_suffix("th"));
-            digits.is_some_and(|digits| digits.parse::<u16>().is_ok())
-        };
         // `max_ms` is a summary, but `max weight key` may be a class of inputs.
         let only_statistics = words.iter().all(|word| {
             [TIME, FILLER, AVERAGE, SUMMARY]
@@ -108,14 +154,32 @@ impl Meaning {
                 || word.parse::<u16>().is_ok()
                 || SourceUnit::spelled(word).is_some()
         });
+        // In `decrypt_p99_ms`, the last word that says anything is the statistic.
+        let ends_in_statistic = (words.iter())
+            .rfind(|word| {
+                !among(TIME, word) && !among(FILLER, word) && SourceUnit::spelled(word).is_none()
+            })
+            .is_some_and(|word| among(SURE_SUMMARY, word) || is_percentile(word));
+        let measured = words
+            .iter()
+            .any(|word| among(TIME, word) || SourceUnit::spelled(word).is_some());
+        let names_statistic = has(SUMMARY) || words.iter().any(|word| is_percentile(word));
         // `ops/s` is a rate, but `time/s` is a time in seconds.
         let per_time = words.windows(3).any(|three| {
             let time = SourceUnit::spelled(&three[2]).is_some() || among("min minute", &three[2]);
             three[1] == "per" && time && !among(TIME, &three[0]) && three[0] != "t"
         });
-        let per_op = words
-            .windows(2)
-            .any(|two| two[0] == "per" && among("op iter", &two[1]));
+        let per = |what: &dyn Fn(&str) -> bool| {
+            (words.windows(2)).any(|two| two[0] == "per" && what(&two[1]))
+        };
+        // `time per call` may be of one call, but `ns/call` is how benchmarks write a mean.
+        let unit_per_call = found.is_some_and(|(index, _)| {
+            matches!(&words[index + 1..], [per, call] if per == "per" && among("call iteration", call))
+        });
+        let per_op = unit_per_call || per(&|word| among("op iter", word));
+        let per_many = per(&|word| word.parse::<u64>().is_ok_and(|count| count > 1))
+            && has("calls ops operations iterations iters runs requests");
+        let per_size = per(&|word| among("byte bit kb mb kib mib", word));
         // A long name, or one with a number, describes a class of inputs: `padding of 8 bytes`.
         let has_number = words.iter().any(|word| is_numeric(word));
         let terse = words.len() <= 3 && !has_number;
@@ -129,7 +193,7 @@ impl Meaning {
             || matches!(&words[..], [.., before, last] if before == "in" && among(SIZE, last))
             || (!timed && name.ends_with([')', ']']) && last_is(SIZE) && !has_number);
 
-        let role = if per_time || (found.is_none() && is_rate) {
+        let role = if per_time || per_size || (found.is_none() && is_rate) {
             Role::Throughput
         } else if found.is_none() && is_size {
             Role::Size
@@ -138,9 +202,13 @@ impl Meaning {
                 || (has(CLOCK) && !has("to latency duration elapsed")))
         {
             Role::Timestamp
-        } else if last_is(FOREIGN_UNITS) && has(TIME) {
+        } else if (last_is(FOREIGN_UNITS) && has(TIME))
+            || found.is_some_and(|(index, _)| is_scaled(name, &words[..index]))
+        {
             Role::ForeignUnit
-        } else if only_statistics && (has(SUMMARY) || words.iter().any(is_percentile)) {
+        } else if (only_statistics && names_statistic)
+            || (measured && (ends_in_statistic || per_many))
+        {
             Role::Summary
         } else if (has(AVERAGE) && (only_statistics || timed)) || (per_op && timed) {
             Role::Average
@@ -170,7 +238,7 @@ impl Meaning {
             Role::ForeignUnit => {
                 return Err(refusal!(
                     Unit,
-                    "{} is in a unit that isn't read; convert it to {UNIT_NAMES}",
+                    "{} is in a unit that isn't read; convert its values to {UNIT_NAMES}, and rename it",
                     quoted(name)
                 ));
             }

@@ -3,6 +3,7 @@
 mod classes;
 mod costs;
 mod limits;
+mod names;
 mod properties;
 mod saved;
 mod shared;
