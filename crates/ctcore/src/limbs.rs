@@ -2,8 +2,8 @@
 //!
 //! Every step wraps or carries explicitly: an overflow check would be a branch on a secret.
 
-use crate::choice::opaque;
 use crate::kernel::chain;
+use crate::kernel::opaque;
 use crate::{Choice, word};
 
 /// `a += b`; returns the carry.

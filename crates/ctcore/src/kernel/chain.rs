@@ -1,6 +1,7 @@
 //! Linear passes over limbs. The slices given to one call have equal lengths.
 
 use crate::Choice;
+use crate::limbs::word_at;
 
 /// `limbs` as an array. Panics unless there are `N`.
 #[inline(always)]
@@ -164,6 +165,5 @@ pub(crate) fn assign_if(acc: &mut [u64], b: &[u64], choice: Choice) {
 /// The `width` bits of `limbs` from the public `position` up, for a width below 64.
 #[inline]
 pub(crate) fn bits_at(limbs: &[u64], position: usize, width: u32) -> u64 {
-    let limb = |i: usize| limbs.get(position / 64 + i).map_or(0, |&x| u128::from(x));
-    ((limb(1) << 64 | limb(0)) >> (position % 64)) as u64 & ((1 << width) - 1)
+    word_at(limbs, position) & ((1 << width) - 1)
 }

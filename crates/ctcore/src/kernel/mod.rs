@@ -13,6 +13,7 @@ mod lengths;
 #[allow(unsafe_code)]
 mod adx;
 mod aligned;
+mod barrier;
 pub(crate) mod chain;
 mod digits;
 mod portable;
@@ -22,6 +23,7 @@ use std::cell::Cell;
 use std::fmt;
 
 pub(crate) use aligned::Aligned;
+pub(crate) use barrier::opaque;
 pub(crate) use digits::DigitModulus;
 
 /// One implementation of the inner loops. All kernels give the same results.

@@ -20,7 +20,8 @@ use crate::{Kernel, Nat};
 
 /// An odd modulus, prepared for multiplication. Only its announced length may leak.
 ///
-/// Methods panic when given a [`Residue`] or [`Scratch`] from a context of another length.
+/// Methods panic when given a [`Residue`] from a context of another length, and may for a
+/// [`Scratch`].
 ///
 /// ```
 /// use ctopt_ctcore::{Kernel, Montgomery, Nat};

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::kernel::chain;
 use crate::wipe::Wiped;
-use crate::{Choice, word};
+use crate::{Choice, limbs, word};
 
 /// A number in Montgomery form, below the modulus of the [`Montgomery`](super::Montgomery) context
 /// that made it. It is wiped on drop; only its limb count may leak.
@@ -22,7 +22,7 @@ impl Residue {
     /// Whether this is zero.
     #[inline]
     pub fn is_zero(&self) -> Choice {
-        word::is_zero(self.limbs.iter().fold(0, |any, x| any | x))
+        limbs::is_zero(&self.limbs)
     }
 
     /// Whether the two are equal. Panics if their lengths differ.

@@ -5,7 +5,7 @@ use zeroize::Zeroizing;
 use super::{DigitForm, EvenModulus, Montgomery, Residue};
 use crate::kernel::{Finish, chain};
 use crate::wipe::Wiped;
-use crate::{Choice, Kernel, Nat, word};
+use crate::{Choice, Kernel, Nat, gcd, word};
 
 impl Montgomery {
     /// Prepares `modulus`. Reveals whether it is odd, and nothing else of its value.
@@ -25,7 +25,7 @@ impl Montgomery {
         let mut limbs = Wiped::resized(modulus.limbs(), n);
         limbs[0] |= 1;
         let mut context = Self {
-            inverse: Zeroizing::new(negated_inverse(limbs[0])),
+            inverse: Zeroizing::new(gcd::invert_word(limbs[0]).wrapping_neg()),
             modulus: Nat::from_wiped(limbs, bits),
             one: Residue::zero(n),
             r_squared: Residue::zero(n),
@@ -62,13 +62,6 @@ impl Montgomery {
         self.divide_by_r(&mut x, scratch);
         x
     }
-}
-
-/// `-1 / odd` modulo 2^64, by Newton's iteration: an odd number is its own inverse to 3 bits, and
-/// each step doubles that.
-fn negated_inverse(odd: u64) -> u64 {
-    let step = |x: u64, _| x.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(x)));
-    (0..5).fold(odd, step).wrapping_neg()
 }
 
 /// Shifts a non-zero number left until its top bit is set, by trying each power of two in turn.

@@ -43,8 +43,12 @@ impl Nat {
     }
 
     /// `self * 2^distance`, longer by `distance`, which leaks.
+    ///
+    /// # Panics
+    ///
+    /// If that length overflows.
     pub fn shl(&self, distance: usize) -> Self {
-        let bits = self.bits + distance;
+        let bits = self.bits.strict_add(distance);
         let mut shifted = Wiped::zeros(bits.div_ceil(64));
         let mut below = 0;
         for (index, limb) in shifted[distance >> 6..].iter_mut().enumerate() {

@@ -3,7 +3,7 @@
 //! Each output is allocated once at its final size, so wiping it leaves no copy. That is the
 //! caller's job.
 
-use crate::choice::opaque;
+use crate::kernel::opaque;
 use crate::wipe::Wiped;
 use crate::{Choice, Error, Nat, word};
 

@@ -36,6 +36,10 @@ pub trait Group: Monoid {
     fn tabulate(&mut self, base: &Self::Element, bits: usize) -> FixedBase;
 
     /// The base of tables that this group made, to a power of at most their length.
+    ///
+    /// # Panics
+    ///
+    /// If the exponent is announced as longer.
     fn fixed_power(&mut self, tables: &FixedBase, exponent: &Nat) -> Self::Element;
 }
 

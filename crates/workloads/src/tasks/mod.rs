@@ -1,5 +1,7 @@
 //! The workloads, each written once over any backend: how its cases are made, and how they run.
 
+#[cfg(test)]
+mod blinding_tests;
 mod curve;
 mod ecdh;
 pub(crate) mod elgamal;

@@ -1,6 +1,6 @@
 //! `rsa` and `rsa3`: the private operation on two or three primes, recombined by Garner's method.
 
-use ctopt_ctcore::{Modulus, Montgomery, Nat};
+use ctopt_ctcore::{Kernel, Modulus, Montgomery, Nat};
 use num_bigint::BigUint;
 use rand::Rng;
 use rand_chacha::ChaCha20Rng;
@@ -128,14 +128,22 @@ fn private_operation(shares: &mut [Share], input: &Nat) -> Nat {
 }
 
 /// Blinding with a new `r` each time: the input is multiplied by `r^e`, the output by `1 / r`.
-struct FreshFactor {
+pub(super) struct FreshFactor {
     field: Montgomery,
     modulus: Modulus,
     rng: ChaCha20Rng,
 }
 
 impl FreshFactor {
-    fn apply(&mut self, input: &Nat, operation: impl FnOnce(&Nat) -> Nat) -> Nat {
+    pub(super) fn new(modulus: &Nat, kernel: Kernel, rng: ChaCha20Rng) -> Self {
+        Self {
+            field: Montgomery::new_odd(modulus, kernel),
+            modulus: public_modulus(modulus, kernel),
+            rng,
+        }
+    }
+
+    pub(super) fn apply(&mut self, input: &Nat, operation: impl FnOnce(&Nat) -> Nat) -> Nat {
         let (field, scratch) = (&self.field, &mut self.field.scratch());
         // A spare limb leaves the residue within 2^-64 of uniform.
         let limbs = field.modulus().limbs().len() + 1;
@@ -171,11 +179,10 @@ fn prepare(operands: &mut Operands<'_>) -> Result<Task, Error> {
         earlier = earlier.mul(&prime).resized(earlier_bits);
     }
     let input = operands.secret(bits)?;
-    let mut blinding = operands.spec.blinding_used().map(|_| FreshFactor {
-        field: Montgomery::new_odd(&modulus, operands.spec.kernel),
-        modulus: public_modulus(&modulus, operands.spec.kernel),
-        rng: operands.rng(),
-    });
+    let mut blinding = operands
+        .spec
+        .blinding_used()
+        .map(|_| FreshFactor::new(&modulus, operands.spec.kernel, operands.rng()));
     Ok(Box::new(move || {
         let mut operation = |input: &Nat| private_operation(&mut shares, input);
         vec![match &mut blinding {

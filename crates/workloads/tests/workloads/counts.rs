@@ -77,7 +77,8 @@ fn the_libraries_constant_time_counts_barely_vary() {
         .map(|bits| backends.map(|b| Spec::new(b, Workload::Exp, bits)))
         .concat();
     for (spec, counts) in all.iter().zip(counts(&all, MIXED)) {
-        // They call `malloc` themselves. One multiplication more would be a part in 2,500.
+        // They call `malloc` themselves, and GMP branches on the exponent's lowest bit. One
+        // multiplication more would be a part in 2,500.
         let (least, most) = (counts.iter().min().unwrap(), counts.iter().max().unwrap());
         assert!(most - least < least / 10_000, "{spec:?}: {counts:?}");
     }

@@ -1,12 +1,8 @@
 //! Under memcheck, with every key, prime and input marked undefined, a constant-time workload
 //! causes no error, in its set-up or its run, and a leaky one does.
 
-use ctopt_ctcore::{Montgomery, Nat};
-use ctopt_leaky::blinding::{Blinder, Group, Modular};
 use ctopt_measure::valgrind::taint;
 use ctopt_workloads::{Backend, Class, Kernel, Runner, Spec, Workload};
-use rand::SeedableRng;
-use rand_chacha::ChaCha20Rng;
 
 use crate::{BUILT_IN, batch, on_every_kernel, specs, unbatch};
 
@@ -50,35 +46,4 @@ fn only_leaky_backends_branch_or_index_on_secrets() {
         }
         assert_eq!(operation.verify(), Ok(()), "{spec:?}");
     }
-}
-
-/// A leaky backend's own errors would hide these, so the blinding is checked around nothing.
-#[test]
-#[ignore = "needs Valgrind"]
-fn blinding_is_constant_time() {
-    if !taint::running_on_valgrind() {
-        for kernel in Kernel::available() {
-            let name = "taint::blinding_is_constant_time";
-            taint::rerun_under_memcheck(name, &[("KERNEL", kernel.name())]);
-        }
-        return;
-    }
-    let kernel = Kernel::from_name_undetected(&std::env::var("KERNEL").unwrap()).unwrap();
-    for bits in [542, 2078] {
-        let field = Montgomery::new_odd(&Nat::from_limbs(vec![!2; 33], bits), kernel);
-        let group = &mut Modular::new(field.clone());
-        let public = field.to_residue(&Nat::from_u64(43));
-        let secret = field.to_residue(&Nat::from_u64(taint::secret(47)));
-        let tables = group.tabulate(&public, 320);
-        let rng = ChaCha20Rng::from_seed(taint::secret([1; 32]));
-        let fresh = Blinder::fresh(tables.clone(), tables, rng);
-        for mut blinder in [fresh, Blinder::squared(secret.clone(), secret)] {
-            let mut output = public.clone();
-            let blind = || output = blinder.apply(group, public.clone(), |_, blinded| blinded);
-            assert_eq!(taint::errors_in(blind), 0, "{bits} bits");
-            // The control: the result is tainted, so a branch on it is seen.
-            assert!(taint::errors_in(|| assert!(!output.is_zero().reveal())) > 0);
-        }
-    }
-    assert_eq!(Kernel::take_trace(), [kernel]);
 }
