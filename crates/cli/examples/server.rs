@@ -105,11 +105,7 @@ fn spec_of(json: &str) -> Result<Spec> {
         workload: Workload,
         key: Key,
         choice: Choice,
-        warnings: Vec<Warning>,
-    }
-    #[derive(Deserialize)]
-    struct Warning {
-        code: String,
+        blinding: Option<String>,
     }
     #[derive(Deserialize)]
     struct Key {
@@ -126,12 +122,8 @@ fn spec_of(json: &str) -> Result<Spec> {
     let mut spec = Spec::new(plan.choice.backend, plan.workload, plan.choice.key_bits);
     spec.modulus_bits = plan.key.modulus_bits.unwrap_or(spec.key_bits);
     spec.exponent_bits = plan.choice.exponent_bits;
-    // The bound assumes fresh blinding, so a plan that was priced with the other kind warns of it.
-    if !plan
-        .warnings
-        .iter()
-        .any(|warning| warning.code == "squared-blinding")
-    {
+    // Where the plan doesn't say, it is what the bound assumes.
+    if plan.blinding.as_deref() != Some("squared") {
         spec.blinding = Blinding::Fresh;
     }
     Ok(spec)

@@ -9,6 +9,7 @@ mod costs;
 mod exit;
 pub mod fuzzing;
 mod input;
+mod interrupt;
 mod machine;
 mod measuring;
 mod output;

@@ -82,6 +82,10 @@ impl Settings {
                 "{}: `{table}.{key}` is missing; add `{key} = {example}` under [{table}], or give --{flag}",
                 shown(path)
             ),
+            None if Path::new(DEFAULT_CONFIG).is_file() => anyhow!(
+                "--{flag} is missing; give it, as in `--{flag} {example}`, or take what the flags \
+                 leave out from the config here, with `--config {DEFAULT_CONFIG}`"
+            ),
             None => anyhow!(
                 "--{flag} is missing; give it, as in `--{flag} {example}`, or give --config with \
                  `{key}` under [{table}] (`ctopt init` writes one)"

@@ -1,6 +1,7 @@
 //! What `n` measurements of a blinded operation with `b` possible times can leak.
 
 use std::f64::consts::PI;
+use std::sync::OnceLock;
 
 use crate::Buckets;
 
@@ -46,7 +47,12 @@ impl Bound {
         }
         match self {
             Self::Tight if measurements < ASYMPTOTIC_FROM => {
-                shtarkov_bits(b, n, binary_shtarkov(measurements))
+                // The sequential adversary's search asks for the same sums again and again.
+                static SUMS: [OnceLock<f64>; ASYMPTOTIC_FROM as usize] =
+                    [const { OnceLock::new() }; _];
+                let binary =
+                    SUMS[measurements as usize].get_or_init(|| binary_shtarkov(measurements));
+                shtarkov_bits(b, n, *binary)
             }
             Self::Tight => shtarkov_bits(b, n, binary_shtarkov_bound(n).0),
             Self::Types => recurrence_bits([1.0, 1.0], 1..b, |i, [_, last]| last * (n + i) / i),

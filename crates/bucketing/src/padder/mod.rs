@@ -61,6 +61,7 @@ struct Counters {
     queries: AtomicU64,
     refused: AtomicU64,
     overruns: AtomicU64,
+    late: AtomicU64,
     released: Vec<AtomicU64>,
 }
 
@@ -74,6 +75,9 @@ pub struct Tally {
     pub released: Vec<u64>,
     /// Operations that ended after the last boundary.
     pub overruns: u64,
+    /// Results that left over 50 µs after their boundary, because the wait itself was held up: by
+    /// a slow timer, or a stall of the process. They don't exceed the plan.
+    pub late: u64,
     /// Operations that were not started, because the plan was exceeded.
     pub refused: u64,
 }
@@ -154,7 +158,7 @@ impl<C: Clock> Padder<C> {
     ///
     /// # Errors
     ///
-    /// From the first overrun, or the first query beyond the budget, every call fails: rotate the
+    /// If this call overruns or is beyond the budget, or starts after one that did: rotate the
     /// key. The operation is then not run, unless [`Self::keep_running_when_exceeded`] was chosen.
     pub fn run<T>(&self, operation: impl FnOnce() -> T) -> Result<T, Exceeded<T>> {
         let query = self.admit()?;
@@ -218,6 +222,7 @@ impl<C: Clock> Padder<C> {
         Tally {
             released: (counters.released.iter().map(|count| count.load(Relaxed))).collect(),
             overruns: counters.overruns.load(Relaxed),
+            late: counters.late.load(Relaxed),
             queries: counters.queries.load(Relaxed),
             refused: counters.refused.load(Relaxed),
         }

@@ -1,6 +1,6 @@
 //! One operation's way from entry to release.
 //!
-//! All bookkeeping comes before the wait, and every way out, a drop included, goes through the
+//! The bookkeeping comes before the wait, and every way out, a drop included, goes through the
 //! same wait. What follows the boundary is then the same short path whenever the work ended.
 
 use std::fmt;
@@ -18,6 +18,10 @@ const GUARD_NS: u64 = 1000;
 /// takes the way out once, this long before it counts. Without that, the `padder` benchmark shows
 /// early finishers 70 ns later than late ones at the median; with it, no later.
 const REHEARSAL: Duration = Duration::from_micros(3);
+
+/// A release this long after its boundary counts as late. On an idle machine the `padder`
+/// benchmark's 99th percentile is a hundredth of it.
+const LATE: Duration = Duration::from_micros(50);
 
 /// An operation whose clock is running, from [`Padder::start`].
 ///
@@ -154,15 +158,17 @@ impl<C: Clock> Wait<'_, C> {
         self.entry + self.release.saturating_sub(self.padder.spin)
     }
 
+    /// Returns whether that moment was already long past.
     #[inline(never)]
-    fn block_until(&self, since_entry: Duration) {
+    fn block_until(&self, since_entry: Duration) -> bool {
         let clock = &self.padder.clock;
         let (wake_at, deadline) = (self.wake_at(), self.entry + since_entry);
+        let too_late = deadline + LATE;
         // No `spin_loop` hint: it coarsens the readings, and invites a hypervisor to take the core.
         loop {
             let now = clock.now();
             if now >= deadline {
-                break;
+                return now > too_late;
             }
             if now < wake_at {
                 clock.sleep(wake_at - now);
@@ -176,7 +182,9 @@ impl<C: Clock> Drop for Wait<'_, C> {
     fn drop(&mut self) {
         if !self.release.is_zero() {
             self.block_until(self.release.saturating_sub(REHEARSAL));
-            self.block_until(self.release);
+            if self.block_until(self.release) {
+                self.padder.counters.late.fetch_add(1, Relaxed);
+            }
         }
     }
 }

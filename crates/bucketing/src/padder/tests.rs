@@ -137,6 +137,18 @@ fn a_deadline_can_be_awaited_but_not_cut_short() {
 }
 
 #[test]
+fn a_wait_that_is_held_up_is_counted() {
+    let clock = SimulatedClock::new();
+    let padder = padder(&clock, None);
+    for (stall, late) in [(1, 0), (3, 1), (500, 2)] {
+        let held = padder.start().unwrap().finish(());
+        clock.sleep(ms(stall));
+        held.release().unwrap();
+        assert_eq!(padder.tally().late, late);
+    }
+}
+
+#[test]
 fn dropping_a_query_or_its_result_waits_before_anything_is_let_go() {
     struct Connection<'a>(&'a SimulatedClock, &'a Cell<Duration>);
     impl Drop for Connection<'_> {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use ctopt_bucketing::Unit;
 use ctopt_game::{Buckets, Ceiling, Cell, Game, Headroom};
 use schemars::JsonSchema;
@@ -65,9 +65,10 @@ pub struct AuditDocument {
     buckets: usize,
     margin_bits: f64,
     /// Today's samples that pass the plan's last boundary; a worst case that does counts as one.
-    overruns: u64,
-    /// The mean of today's raw samples as the plan releases them.
-    mean_cost: f64,
+    /// Null where the plan's key was not measured and the margin alone fails the audit.
+    overruns: Option<u64>,
+    /// The mean of today's raw samples as the plan releases them. Null in the same case.
+    mean_cost: Option<f64>,
     /// The mean that the plan expected, with its headroom and ceiling.
     planned_mean_cost: f64,
     /// Today's equilibrium.
@@ -89,11 +90,24 @@ pub fn run(args: Args) -> Result<Status> {
         .check(&[settings.input_paths(), vec![args.plan.clone()]].concat())?;
     let deployed = Deployed::load(&args.plan)?;
     let costs = Costs::load(&settings)?;
-    let cell = cell_of(&deployed, &game, &costs).with_context(|| shown(&args.plan))?;
+    check_comparable(&deployed, &game, &costs).with_context(|| shown(&args.plan))?;
+    let margin_bits = game.margin_bits(deployed.key_bits, deployed.buckets)?;
+    let mut warnings = warnings::for_costs(&costs);
+    let cell = match cell_of(&deployed, &costs) {
+        Ok(cell) => Some(cell),
+        // A greater threat calls for other sizes, and the margin fails with no cell.
+        Err(missing) if margin_bits < 0.0 => {
+            warnings.push(Warning::new("plan-unmeasured", missing));
+            None
+        }
+        Err(missing) => bail!("{}: {missing}", shown(&args.plan)),
+    };
+    warnings.extend(cell.map_or(Vec::new(), |cell| doubts(&deployed, cell, &game, &costs)));
 
     // Both sides are priced on raw samples. The headroom is there to absorb the difference
     // between two measurements, and each side's ceiling is set by one outlier.
-    let released = cell.released(deployed.schedule.as_ref(), Headroom::NONE);
+    let released = cell.map(|cell| cell.released(deployed.schedule.as_ref(), Headroom::NONE));
+    let mean_cost = released.as_ref().map(|released| released.mean);
     let today = game.solve(&costs.menu)?;
     let best_mean_cost = today.choice().map(|best| {
         best.offer
@@ -101,10 +115,7 @@ pub fn run(args: Args) -> Result<Status> {
             .released(best.offer.schedule(), Headroom::NONE)
             .mean
     });
-    let worst_overruns = costs.menu.padding().ceiling != Ceiling::Observed
-        && (deployed.schedule.as_ref().zip(cell.worst_case())).is_some_and(|(schedule, worst)| {
-            worst as f64 > schedule.last() as f64 * (1.0 + WORST_CASE_SLACK)
-        });
+    let worst_overruns = cell.is_some_and(|cell| worst_case_overruns(&deployed, cell));
     let mut document = AuditDocument {
         format: FORMAT,
         version: json::VERSION,
@@ -116,20 +127,16 @@ pub fn run(args: Args) -> Result<Status> {
         backend: deployed.backend.0.clone(),
         key_bits: deployed.key_bits,
         buckets: deployed.buckets.get(),
-        margin_bits: game.margin_bits(deployed.key_bits, deployed.buckets)?,
-        overruns: released.overruns + u64::from(worst_overruns),
-        mean_cost: released.mean,
+        margin_bits,
+        overruns: released.map(|released| released.overruns + u64::from(worst_overruns)),
+        mean_cost,
         planned_mean_cost: deployed.mean_cost,
         best: Describer::default().verdict(&today).choice,
         best_mean_cost,
-        excess: best_mean_cost.map(|best| released.mean / best - 1.0),
+        excess: (mean_cost.zip(best_mean_cost)).map(|(own, best)| own / best - 1.0),
         tolerance: args.tolerance.value.0,
         failures: Vec::new(),
-        warnings: [
-            warnings::for_costs(&costs),
-            warnings::for_choice(cell, &costs),
-        ]
-        .concat(),
+        warnings,
     };
     document.failures = safety_failures(&document, &deployed, cell, &game);
     document.safe = document.failures.is_empty();
@@ -146,8 +153,7 @@ pub fn run(args: Args) -> Result<Status> {
     Ok(Status::answer(document.passed))
 }
 
-/// Today's measurement of what the plan deployed.
-fn cell_of<'a>(deployed: &Deployed, game: &Game, costs: &'a Costs) -> Result<&'a Cell> {
+fn check_comparable(deployed: &Deployed, game: &Game, costs: &Costs) -> Result<()> {
     let remedy = "audit it with the config and the kind of costs that it was solved from";
     if deployed.keys != game.reference().keys() {
         bail!("its key family or modulus size is not the config's; {remedy}");
@@ -166,25 +172,57 @@ fn cell_of<'a>(deployed: &Deployed, game: &Game, costs: &'a Costs) -> Result<&'a
             costs.unit
         );
     }
+    Ok(())
+}
+
+/// Today's measurement of what the plan deployed, or how to get one.
+fn cell_of<'a>(deployed: &Deployed, costs: &'a Costs) -> Result<&'a Cell, String> {
     let (backend, bits) = (&deployed.backend, deployed.key_bits);
-    (costs
-        .menu
-        .cells()
-        .find(|cell| cell.backend() == backend.0 && cell.key_bits() == bits))
-    .ok_or_else(|| {
-        // A changed threat calls for other sizes, so the margin is known even with no cell.
-        let margin = game.margin_bits(bits, deployed.buckets).unwrap_or(0.0);
+    let mut cells = costs.menu.cells();
+    let found = cells.find(|cell| cell.backend() == backend.0 && cell.key_bits() == bits);
+    found.ok_or_else(|| {
         let advice = costs.hint.advice(&backend.0, &[bits]);
-        let missing =
-            format!("{backend} at {bits} bits is not among the costs that compete. {advice}");
-        match margin < 0.0 {
-            true => Status::No.error(format!(
-                "the audit fails. {} Also, {missing}",
-                too_short(deployed, game, margin)
-            )),
-            false => anyhow!(missing),
-        }
+        format!("{backend} at {bits} bits is not among the costs that compete. {advice}")
     })
+}
+
+/// The most that a cell is known to take.
+fn top(cell: &Cell) -> u64 {
+    cell.samples().max().max(cell.worst_case().unwrap_or(0))
+}
+
+/// A plan with no ceiling never claimed to cover the worst case; it gets a warning instead.
+fn worst_case_overruns(deployed: &Deployed, cell: &Cell) -> bool {
+    let slack = match deployed.unit {
+        Unit::Instructions => WORST_CASE_SLACK,
+        _ => 0.0,
+    };
+    let both = deployed.schedule.as_ref().zip(cell.worst_case());
+    !deployed.observed_ceiling
+        && both
+            .is_some_and(|(schedule, worst)| worst as f64 > schedule.last() as f64 * (1.0 + slack))
+}
+
+/// What a pass would leave open.
+fn doubts(deployed: &Deployed, cell: &Cell, game: &Game, costs: &Costs) -> Vec<Warning> {
+    let mut doubts = warnings::for_choice(cell, costs);
+    doubts.extend(warnings::for_staleness(cell, costs));
+    doubts.extend(deployed.schedule.as_ref().and_then(|schedule| {
+        let rule = match deployed.observed_ceiling {
+            true => Ceiling::Observed,
+            false => Ceiling::Value(schedule.last()),
+        };
+        let (samples, queries) = (cell.samples().values().len(), game.threat().queries());
+        warnings::for_ceiling(
+            &label(cell),
+            top(cell),
+            rule,
+            costs.unit,
+            samples,
+            Some(queries),
+        )
+    }));
+    doubts
 }
 
 fn too_short(deployed: &Deployed, game: &Game, margin: f64) -> String {
@@ -212,7 +250,7 @@ fn too_short(deployed: &Deployed, game: &Game, margin: f64) -> String {
 fn safety_failures(
     audit: &AuditDocument,
     deployed: &Deployed,
-    cell: &Cell,
+    cell: Option<&Cell>,
     game: &Game,
 ) -> Vec<Warning> {
     let mut failures = Vec::new();
@@ -222,17 +260,17 @@ fn safety_failures(
             too_short(deployed, game, audit.margin_bits),
         ));
     }
+    let Some((cell, overruns)) = cell.zip(audit.overruns) else {
+        return failures;
+    };
     match &deployed.schedule {
-        Some(schedule) if audit.overruns > 0 => {
+        Some(schedule) if overruns > 0 => {
             let message = format!(
                 "{} the last boundary, {}: the code now takes up to {}. The bound doesn't count \
                  such times; solve again.",
-                human::counted(audit.overruns, "overrun") + " of",
+                human::counted(overruns, "overrun") + " of",
                 human::boundary(schedule.last(), schedule.unit()),
-                human::boundary(
-                    cell.samples().max().max(cell.worst_case().unwrap_or(0)),
-                    schedule.unit()
-                ),
+                human::boundary(top(cell), schedule.unit()),
             );
             failures.push(Warning::new("overrun", message));
         }
@@ -258,7 +296,7 @@ fn cost_failure(audit: &AuditDocument) -> Option<Warning> {
     Some(Warning::new("excess", message))
 }
 
-fn describe(audit: &AuditDocument, cell: &Cell) -> Text {
+fn describe(audit: &AuditDocument, cell: Option<&Cell>) -> Text {
     let cost = |cost| human::cost(cost, audit.unit.0);
     let padded = |buckets| {
         if buckets == 1 {
@@ -280,25 +318,31 @@ fn describe(audit: &AuditDocument, cell: &Cell) -> Text {
     text.gap();
     text.field(
         "Plan",
-        format!("{}, {}", label(cell), padded(audit.buckets)),
+        format!(
+            "{} at {} bits, {}",
+            audit.backend,
+            audit.key_bits,
+            padded(audit.buckets)
+        ),
     );
     text.field("Margin", format!("{:.2} bits", audit.margin_bits));
-    text.field(
-        "Overruns",
-        format!(
-            "{} in {}",
-            audit.overruns,
-            human::counted(cell.samples().values().len() as u64, "sample")
-        ),
-    );
-    text.field(
-        "Mean cost",
-        format!(
-            "{} today; {} was planned",
-            cost(audit.mean_cost),
-            cost(audit.planned_mean_cost)
-        ),
-    );
+    if let (Some(cell), Some(overruns), Some(mean_cost)) = (cell, audit.overruns, audit.mean_cost) {
+        text.field(
+            "Overruns",
+            format!(
+                "{overruns} in {}",
+                human::counted(cell.samples().values().len() as u64, "sample")
+            ),
+        );
+        text.field(
+            "Mean cost",
+            format!(
+                "{} today; {} was planned",
+                cost(mean_cost),
+                cost(audit.planned_mean_cost)
+            ),
+        );
+    }
     if let (Some(best), Some(mean), Some(excess)) =
         (&audit.best, audit.best_mean_cost, audit.excess)
     {

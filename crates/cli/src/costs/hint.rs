@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use ctopt_bucketing::Unit;
-use ctopt_workloads::Backend;
+use ctopt_workloads::{Backend, Kernel};
 
 use super::table::Table;
 use crate::input::BackendName;
@@ -24,6 +24,8 @@ pub struct BenchHint {
     commands: Vec<BackendName>,
     /// What `bench` would use where no flag says otherwise.
     implied: [Flag; 2],
+    /// Whether the table was measured on the portable kernel.
+    portable: bool,
 }
 
 /// Words as a POSIX shell needs them, so that a user's text stays one argument.
@@ -122,11 +124,13 @@ impl BenchHint {
                 ("--meter", settings.meter().to_string()),
                 ("--blinding", settings.blinding().to_string()),
             ],
+            portable: false,
         }
     }
 
     /// Makes the commands measure as `table` was measured, so that their cells can join it.
     pub fn follow(&mut self, table: &Table) {
+        self.portable = table.run.kernel.as_deref() == Some(Kernel::PORTABLE.name());
         let meter = match (table.unit.0, table.run.meter.as_deref()) {
             (Unit::Ns, Some("cpu-time")) => "cpu-time",
             (Unit::Ns, _) => "time",
@@ -159,14 +163,16 @@ impl BenchHint {
         self.command([self.sizing.clone(), vec![("--backend", backend.to_owned())]].concat())
     }
 
-    /// Measures in time, into a table of its own.
-    pub fn in_time(&self, workload: impl ToString) -> String {
+    /// Words that say how to solve with another value of a flag of `bench`, from a table of its own.
+    pub fn anew(&self, workload: impl ToString, flag: &'static str, value: &str) -> String {
+        let table = format!("costs-{value}.json");
         let changes = vec![
             ("--workload", workload.to_string()),
-            ("--meter", "time".to_owned()),
-            ("--costs", "costs-time.json".to_owned()),
+            (flag, value.to_owned()),
+            ("--costs", table.clone()),
         ];
-        self.command([self.sizing.clone(), changes].concat())
+        let command = self.command([self.sizing.clone(), changes].concat());
+        format!("run `{command}`, and solve with `--costs {table}`")
     }
 
     /// Measures one backend at these sizes.
@@ -202,7 +208,8 @@ impl BenchHint {
                 true => vec![format!("{flag}={value}")],
                 false => vec![flag.to_owned(), value],
             });
-        format!("ctopt bench {}", shell_words(words))
+        let portable = self.portable.then(|| "--portable".to_owned());
+        format!("ctopt bench {}", shell_words(words.chain(portable)))
     }
 }
 

@@ -46,7 +46,14 @@ pub struct Costs {
     pub sources: Vec<Source>,
     pub warnings: Vec<Warning>,
     pub hint: BenchHint,
-    blinding: BTreeMap<(String, u32), Option<CellBlinding>>,
+    origins: BTreeMap<(String, u32), Origin>,
+}
+
+/// What a table says about how one of its cells was measured.
+#[derive(Clone, Copy, Debug, Default)]
+struct Origin {
+    blinding: Option<CellBlinding>,
+    stale: bool,
 }
 
 impl Costs {
@@ -78,6 +85,7 @@ impl Costs {
                 }
                 let table = Table::load(&path)?;
                 hint.follow(&table);
+                pool.warnings.extend(not_as_asked(&table, settings, &hint));
                 pool.add_table(table, Some(&path))
                     .with_context(|| shown(&path))?;
             }
@@ -107,9 +115,17 @@ impl Costs {
 
     /// How a cell was blinded, if `bench` measured it. `None` means that it is taken on trust.
     pub fn blinding(&self, cell: &Cell) -> Option<CellBlinding> {
-        *self
-            .blinding
-            .get(&(cell.backend().to_owned(), cell.key_bits()))?
+        self.origin(cell).blinding
+    }
+
+    /// Whether a later run measured a cell's backend and left this cell out.
+    pub fn is_stale(&self, cell: &Cell) -> bool {
+        self.origin(cell).stale
+    }
+
+    fn origin(&self, cell: &Cell) -> Origin {
+        let key = (cell.backend().to_owned(), cell.key_bits());
+        self.origins.get(&key).copied().unwrap_or_default()
     }
 }
 
@@ -133,6 +149,36 @@ fn check_bounded(workload: Workload, table: Option<&Path>) -> Result<()> {
     bail!(
         "the game's bound doesn't cover {workload}, so there is no plan for it. {reason} {remedy}"
     )
+}
+
+/// Warns where a flag for measuring was given, and the table was measured otherwise.
+fn not_as_asked(table: &Table, settings: &Settings, hint: &BenchHint) -> Vec<Warning> {
+    let (meter, blinding) = (settings.meter(), settings.blinding());
+    let asked = settings.flags.bench.meter.is_some();
+    let other_meter = (asked && meter.unit() != table.unit.0)
+        .then(|| ("--meter", meter.name(), format!("is in {}", table.unit.0)));
+    let asked = settings.flags.bench.blinding.is_some() || blinding != Default::default();
+    let other_blinding = (table.blinding())
+        .filter(|&used| asked && used != blinding.name())
+        .map(|used| {
+            (
+                "--blinding",
+                blinding.name(),
+                format!("has {used} blinding"),
+            )
+        });
+    let warn = |(flag, value, instead)| {
+        let remedy = hint.anew(table.workload.0, flag, value);
+        let message = format!(
+            "The table {instead}, and only measuring again can change that. For `{flag} {value}`, {remedy}."
+        );
+        Warning::new("measured-otherwise", message)
+    };
+    other_meter
+        .into_iter()
+        .chain(other_blinding)
+        .map(warn)
+        .collect()
 }
 
 fn quick_look_warning(table: &Table, hint: &BenchHint) -> Warning {

@@ -10,7 +10,7 @@ use ctopt_timings::Options;
 use ctopt_workloads::{Backend, Workload};
 
 use super::table::{CellBlinding, Run, Table, check_class};
-use super::{BenchHint, Costs, Source, check_bounded, label, read_timings};
+use super::{BenchHint, Costs, Origin, Source, check_bounded, label, read_timings};
 use crate::config::FileEntry;
 use crate::input::file::{self, shown};
 use crate::input::{BackendName, nearest};
@@ -25,7 +25,7 @@ pub(super) struct Pool<'a> {
     wanted: Option<Vec<BackendName>>,
     workload: Option<Workload>,
     cells: Vec<Cell>,
-    blinding: BTreeMap<(String, u32), Option<CellBlinding>>,
+    origins: BTreeMap<(String, u32), Origin>,
     /// The names of the backends that were passed over as not wanted.
     others: Vec<String>,
     sources: Vec<Source>,
@@ -40,7 +40,7 @@ impl<'a> Pool<'a> {
             wanted: settings.backends(),
             workload: settings.workload(),
             cells: Vec::new(),
-            blinding: BTreeMap::new(),
+            origins: BTreeMap::new(),
             others: Vec::new(),
             sources: Vec::new(),
             warnings: Vec::new(),
@@ -59,7 +59,7 @@ impl<'a> Pool<'a> {
         admitted
     }
 
-    fn add(&mut self, cell: Cell, blinding: Option<CellBlinding>) -> Result<()> {
+    fn add(&mut self, cell: Cell, origin: Origin) -> Result<()> {
         self.keys.check(cell.key_bits())?;
         let unit = cell.samples().unit();
         if let Some(first) = self
@@ -74,14 +74,14 @@ impl<'a> Pool<'a> {
                 first.samples().unit()
             );
         }
-        if !cell.constant_time() && blinding == Some(CellBlinding::None) {
+        if !cell.constant_time() && origin.blinding == Some(CellBlinding::None) {
             bail!(
                 "it is leaky and was measured with no blinding, so it has no leak bound; measure it blinded"
             );
         }
         if self
-            .blinding
-            .insert((cell.backend().to_owned(), cell.key_bits()), blinding)
+            .origins
+            .insert((cell.backend().to_owned(), cell.key_bits()), origin)
             .is_some()
         {
             bail!(
@@ -133,10 +133,19 @@ impl<'a> Pool<'a> {
             );
             self.warnings.push(Warning::new("other-cpu", message));
         }
+        let mut latest = BTreeMap::new();
+        for cell in &table.cells {
+            let date = latest.entry(&cell.backend.0).or_insert(&cell.date);
+            *date = (*date).max(&cell.date);
+        }
         let before = self.cells.len();
         for (index, cell) in table.cells.iter().enumerate() {
             if self.admits(&cell.backend) {
-                self.add(cell.to_cell(table.unit.0)?, cell.blinding)
+                let origin = Origin {
+                    blinding: cell.blinding,
+                    stale: cell.date.is_some() && cell.date < *latest[&cell.backend.0],
+                };
+                self.add(cell.to_cell(table.unit.0)?, origin)
                     .with_context(|| format!("`cells[{index}]` ({})", cell.label()))?;
             }
         }
@@ -181,7 +190,7 @@ impl<'a> Pool<'a> {
         let (backend, key_bits) = (entry.backend.0.clone(), entry.key_bits.value.0);
         self.add(
             Cell::new(backend, constant_time, key_bits, samples, worst_case)?,
-            None,
+            Origin::default(),
         )
         .with_context(|| shown(&path))?;
         self.sources.push(Source {
@@ -244,7 +253,7 @@ impl<'a> Pool<'a> {
             sources: self.sources,
             warnings: self.warnings,
             hint,
-            blinding: self.blinding,
+            origins: self.origins,
         })
     }
 }

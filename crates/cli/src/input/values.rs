@@ -111,9 +111,9 @@ impl Input for Share {
             return Ok(Self(Positive::parse(percent.trim_end())?.0 / 100.0));
         }
         match Positive::parse(text)?.0 {
-            fraction if fraction <= 1.0 => Ok(Self(fraction)),
+            fraction if fraction < 1.0 => Ok(Self(fraction)),
             large => Err(format!(
-                "{large} is above 1; for a percentage, write `{large}%`"
+                "{large} is no fraction below 1; for a percentage, write `{large}%`"
             )),
         }
     }
@@ -127,6 +127,10 @@ impl Input for Utilization {
     const EXPECTED: &str = "a share above 0 and up to 1, such as 0.7 or `70%`";
 
     fn parse(text: &str) -> Result<Self, String> {
+        // Nobody plans for 1% of a core, so here 1 is the whole of it.
+        if Positive::parse(text) == Ok(Positive(1.0)) {
+            return Ok(Self(1.0));
+        }
         match Share::parse(text)?.0 {
             share if share > 0.0 && share <= 1.0 => Ok(Self(share)),
             _ => Err(format!("{} is not {}", quoted(text), Self::EXPECTED)),

@@ -9,7 +9,7 @@ use ctopt_workloads::{Backend, Spec, Workload};
 
 use super::sizes::{self, Growth};
 use crate::config::CommandEntry;
-use crate::costs::table::check_class;
+use crate::costs::table::{TableCell, check_class};
 use crate::input::{BackendName, nearest};
 use crate::settings::Settings;
 
@@ -18,8 +18,9 @@ use crate::settings::Settings;
 pub enum Sizes<'a> {
     /// Every backend at these sizes, which came from this flag or key.
     Listed(&'a [u32], &'a str),
-    /// All that the game could pick.
-    Thorough(&'a Game),
+    /// All that the game could pick, and all of these cells, which would otherwise go on competing
+    /// with their old costs.
+    Thorough(&'a Game, &'a [TableCell]),
     /// A few that cover the game.
     Quick(&'a Game),
 }
@@ -81,7 +82,18 @@ impl<'a> Order<'a> {
                 let constant_time = entry.constant_time.value;
                 check_class(name, constant_time)
                     .with_context(|| settings.key_place("costs.commands"))?;
-                let shapes = order.shapes(sizes, constant_time, Growth::Unknown)?;
+                let shapes = match sizes {
+                    // The user's program may have curves and sizes that ours have not.
+                    Sizes::Listed(bits, place) => order
+                        .shapes(bits.iter().copied().collect())
+                        .context(place.to_owned())?,
+                    _ => order.shapes(order.key_bits(
+                        sizes,
+                        &name.0,
+                        constant_time,
+                        Growth::Unknown,
+                    )?)?,
+                };
                 order
                     .commands
                     .extend(shapes.into_iter().map(|shape| (entry, shape)));
@@ -116,7 +128,8 @@ impl<'a> Order<'a> {
             Ok(None) => Growth::Smooth,
             _ => Growth::Unknown,
         };
-        for shape in self.shapes(sizes, backend.constant_time(), growth)? {
+        let key_bits = self.key_bits(sizes, backend.name(), backend.constant_time(), growth)?;
+        for shape in self.shapes(key_bits)? {
             let mut spec = Spec::new(backend, self.workload, shape.key_bits);
             spec.modulus_bits = shape.modulus_bits;
             spec.exponent_bits = shape.exponent_bits;
@@ -128,33 +141,50 @@ impl<'a> Order<'a> {
         Ok(())
     }
 
-    fn shapes(&self, sizes: Sizes, constant_time: bool, growth: Growth) -> Result<Vec<Shape>> {
+    /// The sizes to measure one backend at.
+    fn key_bits(
+        &self,
+        sizes: Sizes,
+        backend: &str,
+        constant_time: bool,
+        growth: Growth,
+    ) -> Result<BTreeSet<u32>> {
         let max_buckets = self.settings.max_buckets();
-        let wanted = match sizes {
+        let mut wanted = match sizes {
             Sizes::Listed(bits, place) => {
                 let rounded = bits.iter().map(|&bits| self.runnable(bits));
                 rounded
                     .collect::<Result<BTreeSet<_>>>()
                     .context(place.to_owned())?
             }
-            Sizes::Thorough(game) | Sizes::Quick(game) if constant_time => BTreeSet::from([self
-                .runnable(game.reference().bits())
-                .context("the reference size")?]),
-            Sizes::Thorough(game) => sizes::thorough(game, max_buckets, growth),
+            Sizes::Thorough(game, _) | Sizes::Quick(game) if constant_time => {
+                BTreeSet::from([self
+                    .runnable(game.reference().bits())
+                    .context("the reference size")?])
+            }
+            Sizes::Thorough(game, _) => sizes::thorough(game, max_buckets, growth),
             Sizes::Quick(game) => sizes::quick(game, max_buckets),
         };
-        let rounded: BTreeSet<u32> = wanted
-            .into_iter()
-            .filter_map(|bits| self.workload.round_key_bits(bits))
-            .collect();
+        let round = |bits| self.workload.round_key_bits(bits);
+        wanted = wanted.into_iter().filter_map(round).collect();
+        if let Sizes::Thorough(_, held) = sizes {
+            let own = held.iter().filter(|cell| cell.backend.0 == backend);
+            let held = own.filter_map(|cell| u32::try_from(cell.key_bits.0).ok());
+            wanted.extend(held.filter(|&bits| self.keys.check(bits).is_ok()));
+        }
+        Ok(wanted)
+    }
+
+    fn shapes(&self, key_bits: BTreeSet<u32>) -> Result<Vec<Shape>> {
         let shape = |key_bits| {
+            self.keys.check(key_bits)?;
             Ok(Shape {
                 key_bits,
                 modulus_bits: self.keys.modulus_bits().unwrap_or(key_bits),
                 exponent_bits: self.keys.exponent_bits(key_bits)?,
             })
         };
-        rounded.into_iter().map(shape).collect()
+        key_bits.into_iter().map(shape).collect()
     }
 
     /// The size that is measured for `bits`: for `ecdh`, the next curve's.

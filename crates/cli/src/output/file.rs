@@ -32,6 +32,9 @@ pub fn check(path: &Path, inputs: &[PathBuf]) -> Result<()> {
 /// Writes through a temporary file and a rename.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let attempt = || {
+        if is_stdout(path) {
+            return io::stdout().write_all(bytes);
+        }
         if is_special(path) {
             return fs::write(path, bytes);
         }
@@ -49,6 +52,13 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     attempt().map_err(|error| failure(path, &error))
 }
 
+/// Waits until no other process holds the folder of `path`, and holds it until the result is dropped.
+/// The file itself won't do, since each write replaces it. `None` where folders can't be locked.
+pub fn lock_folder_of(path: &Path) -> Option<fs::File> {
+    let folder = fs::File::open(resolved(path).parent()?).ok()?;
+    folder.lock().ok().map(|()| folder)
+}
+
 fn failure(path: &Path, error: &io::Error) -> anyhow::Error {
     anyhow!(
         "can't write {}: {}; check that its folder exists, is writable and has room",
@@ -60,6 +70,21 @@ fn failure(path: &Path, error: &io::Error) -> anyhow::Error {
 /// A device or a pipe, which a rename would replace with a plain file.
 fn is_special(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
+}
+
+/// Whether standard output goes to `path`, as with `/dev/stdout`. A rename would lose what the
+/// file had, and writing to it afresh would too.
+#[cfg(unix)]
+fn is_stdout(path: &Path) -> bool {
+    let both = rustix::fs::stat(path)
+        .ok()
+        .zip(rustix::fs::fstat(io::stdout()).ok());
+    both.is_some_and(|(a, b)| (a.st_dev, a.st_ino) == (b.st_dev, b.st_ino))
+}
+
+#[cfg(not(unix))]
+fn is_stdout(_: &Path) -> bool {
+    false
 }
 
 /// The file behind any symbolic links, so that the links survive.

@@ -23,6 +23,8 @@ pub struct Deployed {
     pub buckets: Buckets,
     /// `None` for a constant-time choice.
     pub schedule: Option<Schedule>,
+    /// Whether the last boundary is only the largest sample, with no ceiling above it.
+    pub observed_ceiling: bool,
     /// The mean cost that was planned.
     pub mean_cost: f64,
 }
@@ -32,7 +34,13 @@ struct Saved {
     key: SavedKey,
     workload: Name<Workload>,
     unit: Name<Unit>,
+    padding: Option<SavedPadding>,
     choice: Option<SavedChoice>,
+}
+
+#[derive(Deserialize)]
+struct SavedPadding {
+    ceiling: String,
 }
 
 #[derive(Deserialize)]
@@ -89,6 +97,7 @@ impl Deployed {
             key_bits,
             buckets,
             schedule,
+            observed_ceiling: (saved.padding).is_some_and(|padding| padding.ceiling == "observed"),
             mean_cost: choice.mean_cost,
         })
     }

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use ctopt_game::Gap;
-use ctopt_workloads::Backend;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -25,10 +24,10 @@ pub struct Unmeasured {
 
 /// The size to measure for a gap, or `None` where the workload has no key that long.
 pub fn size_for(gap: &Gap, costs: &Costs) -> Option<u32> {
-    // The user's own code may have curves that `bench` has not.
-    match Backend::from_name(gap.backend) {
-        Some(_) => costs.workload.round_key_bits(gap.min_key_bits),
-        None => Some(gap.min_key_bits),
+    // The code behind the user's files may have curves that `bench` has not.
+    match costs.hint.can_measure(gap.backend) {
+        true => costs.workload.round_key_bits(gap.min_key_bits),
+        false => Some(gap.min_key_bits),
     }
 }
 

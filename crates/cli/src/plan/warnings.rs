@@ -1,7 +1,7 @@
 //! What the reader of a plan should know. Each warning gives the cause and a remedy.
 
 use ctopt_bucketing::Unit;
-use ctopt_game::{Bucketed, Candidate, Ceiling, Cell, Plan, Queries};
+use ctopt_game::{Candidate, Ceiling, Cell, Plan, Queries};
 use ctopt_workloads::Backend;
 
 use super::document::PlanDocument;
@@ -28,6 +28,12 @@ pub fn for_plan(
     let could_win = document.unmeasured.iter().filter(|gap| gap.could_win);
     warnings.extend(could_win.map(|gap| Warning::new("unmeasured-keys", gap.explain(costs))));
     warnings.extend(for_equilibrium(plan, costs));
+    if let Some(choice) = plan.choice().map(|choice| choice.offer.cell()) {
+        warnings.extend(for_staleness(choice, costs));
+        let baseline = plan.baseline().filter(|_| !choice.constant_time());
+        warnings
+            .extend(baseline.and_then(|baseline| for_few_samples(baseline.offer.cell(), costs)));
+    }
     if let Some(load) = settings
         .load()
         .filter(|&load| load > plan.game().threat().access_rate())
@@ -43,9 +49,9 @@ pub fn for_plan(
     if costs.unit != Unit::Ns {
         let message = format!(
             "A plan in {} compares designs, but can't be enforced or sized for capacity. For one \
-             in time, run `{}`, and solve with `--costs costs-time.json`.",
+             in time, {}.",
             costs.unit,
-            costs.hint.in_time(costs.workload)
+            costs.hint.anew(costs.workload, "--meter", "time")
         );
         warnings.push(Warning::new("counts-only", message));
     }
@@ -76,7 +82,7 @@ fn for_equilibrium(plan: &Plan, costs: &Costs) -> Vec<Warning> {
         let rule = costs.menu.padding().ceiling;
         warnings.extend(for_ceiling(
             &label(cell),
-            bucketed,
+            bucketed.top,
             rule,
             costs.unit,
             count,
@@ -120,12 +126,10 @@ pub fn for_costs(costs: &Costs) -> Vec<Warning> {
 /// What a chosen cell's measurement leaves unproved.
 pub fn for_choice(cell: &Cell, costs: &Costs) -> Vec<Warning> {
     let name = label(cell);
-    let repeats_exactly = cell.constant_time() && costs.unit == Unit::Instructions;
-    let few = for_sample_count(&name, cell.samples().values().len());
-    let mut warnings = Vec::from_iter(few.filter(|_| !repeats_exactly));
+    let mut warnings = Vec::from_iter(for_few_samples(cell, costs));
     match (cell.constant_time(), costs.blinding(cell)) {
         (false, blinding) => warnings.extend(for_blinding(&name, blinding)),
-        (true, None) if Backend::from_name(cell.backend()).is_none() => {
+        (true, None) => {
             let message = format!(
                 "That {name} is constant-time was taken on trust. `ctopt check` tests timings for leaks."
             );
@@ -134,6 +138,24 @@ pub fn for_choice(cell: &Cell, costs: &Costs) -> Vec<Warning> {
         (true, _) => {}
     }
     warnings
+}
+
+/// Warns of a cell whose backend was measured again without it, and so may have changed since.
+pub fn for_staleness(cell: &Cell, costs: &Costs) -> Option<Warning> {
+    costs.is_stale(cell).then(|| {
+        let message = format!(
+            "{} is from an earlier run than other cells of that backend, so it misses any change \
+             to the code since. {}",
+            label(cell),
+            costs.hint.advice(cell.backend(), &[cell.key_bits()])
+        );
+        Warning::new("stale-cell", message)
+    })
+}
+
+fn for_few_samples(cell: &Cell, costs: &Costs) -> Option<Warning> {
+    let repeats_exactly = cell.constant_time() && costs.unit == Unit::Instructions;
+    for_sample_count(&label(cell), cell.samples().values().len()).filter(|_| !repeats_exactly)
 }
 
 pub fn for_sample_count(name: &str, count: usize) -> Option<Warning> {
@@ -161,8 +183,8 @@ pub fn for_blinding(name: &str, blinding: Option<CellBlinding>) -> Option<Warnin
             "squared-blinding",
             format!(
                 "{name} was priced with a precomputed blinding pair, squared after each use. That only \
-             approximates the fresh randomness that the bound assumes; `--blinding fresh` prices \
-             the real thing."
+             approximates the fresh randomness that the bound assumes; `ctopt bench --blinding \
+             fresh` prices the real thing."
             ),
         ),
         Some(CellBlinding::None) => (
@@ -174,10 +196,10 @@ pub fn for_blinding(name: &str, blinding: Option<CellBlinding>) -> Option<Warnin
     Some(Warning::new(code, message))
 }
 
-/// Whether the last boundary is likely to be overrun.
+/// Whether the last boundary is likely to be overrun by a cell that takes up to `top`.
 pub fn for_ceiling(
     name: &str,
-    bucketed: &Bucketed,
+    top: u64,
     rule: Ceiling,
     unit: Unit,
     samples: usize,
@@ -200,12 +222,12 @@ pub fn for_ceiling(
             );
             Some(Warning::new("observed-ceiling", message))
         }
-        Ceiling::Value(ceiling) if unit == Unit::Ns && ceiling < 2 * bucketed.top => {
+        Ceiling::Value(ceiling) if unit == Unit::Ns && ceiling < 2 * top => {
             let message = format!(
-                "The ceiling of {} is below twice the largest time of {name}, {} with headroom, so \
+                "The ceiling of {} is below twice the largest time of {name}, {}, so \
                  overruns are likely, and the bound doesn't count them. Raise the ceiling.",
                 human::boundary(ceiling, unit),
-                human::boundary(bucketed.top, unit)
+                human::boundary(top, unit)
             );
             Some(Warning::new("tight-ceiling", message))
         }

@@ -42,7 +42,11 @@ impl Experiment for Cases {
     type Error = Error;
 
     fn draw(&mut self, job: usize) -> Result<Case, Error> {
-        let Source { job, generator, .. } = &mut self.sources[job];
+        // A control that replayed its twin's cases would find the branch predictor trained on them.
+        let own = self.sources[job].job;
+        let twin = |other: &Source| (other.job.spec, other.job.class) == (own.spec, own.class);
+        let first = self.sources.iter().position(twin).unwrap_or(job);
+        let Source { job, generator, .. } = &mut self.sources[first];
         let generator = match generator {
             Some(generator) => generator,
             None => generator.insert(Generator::new(&job.spec, self.seed)?),

@@ -102,7 +102,7 @@ impl Sampler {
     }
 
     /// Measures the jobs, interleaved, and verifies every result. A job's cases follow from its
-    /// spec, its class and the seed alone.
+    /// spec, its class and the seed alone; jobs that agree in those take turns at one series.
     ///
     /// What was measured is returned after a failure too, and once `stop` is set, which is no
     /// failure. `progress` gets the samples done and the total, never within a timed region.
@@ -194,12 +194,22 @@ mod tests {
 
         let own = job(Backend::LeakyWindow, 256, 2);
         let mut alone = Cases::new(&[own], 5).unwrap();
-        let mut shared = Cases::new(&[own, own], 5).unwrap();
+        let mut shared = Cases::new(&[job(Backend::CtWindow, 256, 2), own], 5).unwrap();
         let first = alone.draw(0).unwrap();
         assert_eq!(shared.draw(1).unwrap(), first);
         shared.draw(0).unwrap();
         let second = alone.draw(0).unwrap();
         assert_ne!(second, first);
         assert_eq!(shared.draw(1).unwrap(), second);
+    }
+
+    #[test]
+    fn a_control_never_replays_its_twins_blinding() {
+        use ctopt_measure::Experiment;
+
+        let mut fixed = job(Backend::LeakyWindow, 256, 1);
+        fixed.class = Class::FixedInput;
+        let mut twins = Cases::new(&[fixed, fixed], 5).unwrap();
+        assert_ne!(twins.draw(0).unwrap(), twins.draw(1).unwrap());
     }
 }

@@ -104,12 +104,53 @@ fn a_plan_that_cannot_be_priced_never_passes() {
         &audit_on(&other_key, "").ends(2).stderr,
         &["--backend leaky-window --key-bits 2081"],
     );
-    has(
-        &audit_on(&other_key, "--access-rate 1e6").ends(1).stderr,
-        &["The margin is -"],
-    );
+    let outgrown = audit_on(&other_key, "--access-rate 1e6").ends(1);
+    has(&outgrown.stderr, &["The margin is -"]);
+    assert_eq!(codes(&outgrown.json()["warnings"]), ["plan-unmeasured"]);
+    assert!(outgrown.json()["mean_cost"].is_null());
     deployed().refuses(
         "audit --config c.toml --plan costs.json",
         &["not `ctopt-plan`"],
     );
+}
+
+#[test]
+fn a_pass_repeats_what_the_plans_own_ceiling_risks() {
+    for (ceiling, code) in [("observed", "observed-ceiling"), ("3ms", "tight-ceiling")] {
+        let sandbox = deployed();
+        let solve = format!("solve --config c.toml --ceiling {ceiling} --out plan.json");
+        sandbox.run(&solve).ends(0);
+        assert!(codes(&sandbox.json(AUDIT)["warnings"]).contains(&code));
+    }
+}
+
+#[test]
+fn a_worst_case_in_time_has_no_slack_whatever_todays_ceiling() {
+    let last = deployed().read_json("plan.json")["choice"]["boundaries"][2].as_u64();
+    let mut leaky = cell("leaky-window", 2081, 2_000_000);
+    leaky["worst_case"] = json!(last.unwrap() + 1);
+    let audit = audit_on(&[leaky], "--ceiling observed").ends(1).json();
+    assert_eq!(codes(&audit["failures"]), ["overrun"]);
+}
+
+#[test]
+fn a_cell_that_the_latest_run_left_out_draws_a_warning() {
+    let dated = |key_bits, date| {
+        let mut cell = cell("leaky-window", key_bits, 2_000_000);
+        cell["date"] = json!(date);
+        cell
+    };
+    for (date, stale) in [
+        ("2026-01-01T00:00:00Z", false),
+        ("2026-02-01T00:00:00Z", true),
+    ] {
+        let cells = [dated(2081, "2026-01-01T00:00:00Z"), dated(2066, date)];
+        let audit = audit_on(&cells, "").ends(0).json();
+        assert_eq!(codes(&audit["warnings"]).contains(&"stale-cell"), stale);
+    }
+}
+
+#[test]
+fn a_tolerance_of_one_is_ambiguous() {
+    deployed().refuses(&format!("{AUDIT} --tolerance 1"), &["`1%`"]);
 }

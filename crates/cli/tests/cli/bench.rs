@@ -220,3 +220,40 @@ fn the_table_records_each_librarys_version() {
         );
     }
 }
+
+#[test]
+fn a_full_run_leaves_no_old_cell_of_its_backends() {
+    let old = [cell("leaky-window", 700, 1), cell("other", 700, 1)];
+    let threat = THREAT.replace("2048", "512");
+    let bench = format!("bench {threat} --max-buckets 2 --samples 2 --costs costs.json");
+    let table = Sandbox::with_cells(&old).json(&bench);
+    let counts = table["cells"].as_array().unwrap().iter();
+    let counts: Vec<_> = counts
+        .map(|cell| cell["samples"].as_array().unwrap().len())
+        .collect();
+    assert_eq!(cells(&table)[3..], [("leaky-window", 700), ("other", 700)]);
+    assert_eq!(counts, [2, 2, 2, 2, 1000]);
+}
+
+#[test]
+fn listed_sizes_go_into_the_table_of_the_config_at_hand() {
+    let sandbox = Sandbox::new();
+    sandbox.run("init").ends(0);
+    sandbox.run("bench --key-bits 512 --samples 1").ends(0);
+    assert_eq!(cells(&sandbox.read_json("costs.json")).len(), 2);
+}
+
+#[test]
+fn a_flag_for_measuring_is_not_ignored_in_silence() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&format!("{SMALL} 530 --portable")).ends(0);
+    let solve = format!("solve {} --costs costs.json", THREAT.replace("2048", "512"));
+    let otherwise = |flags: &str| {
+        let plan = sandbox.json(&format!("{solve} {flags}"));
+        codes(&plan["warnings"]).contains(&"measured-otherwise")
+    };
+    assert!(otherwise("--blinding fresh") && otherwise("--meter cycles"));
+    assert!(!otherwise("--blinding squared --meter time"));
+    let command = &sandbox.json(&solve)["unmeasured"][0]["command"];
+    has(command.as_str().unwrap(), &["--portable"]);
+}

@@ -179,7 +179,7 @@ fn a_plan_that_overruns_fails() {
     has(
         &ran.stdout,
         &[
-            "10 operations ended after the last boundary",
+            "14 operations ended after the last boundary",
             "4 on fresh keys",
         ],
     );

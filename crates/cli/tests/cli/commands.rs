@@ -151,3 +151,77 @@ fn the_python_example_gets_a_plan() {
         "python-pow"
     );
 }
+
+#[test]
+fn resuming_never_brings_back_older_samples() {
+    let sandbox = with_commands(&[GOOD]);
+    let table = sandbox.json(&format!("{BENCH} --backend good"));
+    let mut partial = table.clone();
+    partial["cells"][0]["samples"] = json!([1, 1]);
+    partial["cells"][0]["date"] = json!("2020-01-01T00:00:00Z");
+    sandbox.write("sub/costs.partial.json", partial.to_string());
+    assert_eq!(
+        sandbox.json(&format!("{BENCH} --backend good --resume")),
+        table
+    );
+}
+
+#[test]
+fn resuming_never_mixes_blindings() {
+    let sandbox = with_commands(&[]);
+    let fresh = "--backend leaky-window --blinding fresh";
+    sandbox.run(&format!("{BENCH} --key-bits 512")).ends(0);
+    sandbox
+        .run(&format!("{BENCH} {fresh} --costs sub/costs.partial.json"))
+        .ends(0);
+    sandbox.refuses(
+        &format!("{BENCH} {fresh} --resume"),
+        &["its blinding is squared"],
+    );
+}
+
+#[test]
+fn cells_that_another_run_added_meanwhile_are_kept() {
+    let run = "['sh', '-c', 'cp other.json costs.json; echo 5; echo 6']";
+    let sandbox = with_commands(&[("mine", run, "")]);
+    let mut other = table(&[cell("other", 700, 1)]);
+    sandbox.write("sub/other.json", other.to_string());
+    let both = sandbox.json(&format!("{BENCH} --backend mine"));
+    assert_eq!(cells(&both), [("mine", 600), ("other", 700)]);
+
+    other["unit"] = json!("cycles");
+    sandbox.write("sub/other.json", other.to_string());
+    let words = ["its unit is cycles", "sub/costs.partial.json"];
+    sandbox.refuses(&format!("{BENCH} --backend mine"), &words);
+    assert_eq!(sandbox.read_json("sub/costs.json"), other);
+}
+
+#[test]
+fn a_command_runs_at_a_listed_size_that_is_no_built_in_curve() {
+    let flags = "--backend good --workload ecdh --key-bits 448";
+    let table = with_commands(&[GOOD]).json(&format!("{BENCH} {flags}"));
+    assert_eq!(cells(&table), [("good", 448)]);
+}
+
+#[test]
+fn writing_to_standard_output_by_name_keeps_what_its_file_had() {
+    let sandbox = Sandbox::new();
+    sandbox.write("log", "before\n");
+    let log = std::fs::File::options()
+        .append(true)
+        .open(sandbox.path("log"));
+    let mut keysize = sandbox.command(&format!("keysize {THREAT} --out /dev/stdout"));
+    assert!(keysize.stdout(log.unwrap()).status().unwrap().success());
+    has(&sandbox.read("log"), &["before\n", "2066"]);
+}
+
+#[test]
+fn a_run_under_nohup_outlives_a_hang_up() {
+    let run = "['sh', '-c', 'kill -HUP $PPID; echo 5; echo 6']";
+    let sandbox = with_commands(&[("mine", run, "")]);
+    let mut nohup = std::process::Command::new("nohup");
+    nohup
+        .arg(env!("CARGO_BIN_EXE_ctopt"))
+        .args(BENCH.split(' '));
+    Ran::from(nohup.current_dir(sandbox.path("")).output().unwrap()).ends(0);
+}

@@ -200,7 +200,10 @@ fn flags_override_a_config_whose_paths_are_its_own() {
         (&plan["threat"]["queries"], &plan["threat"]["offline_steps"]),
         (&json!(86_400), &json!(8.64e16))
     );
-    assert_eq!(codes(&plan["warnings"]), ["long-baseline", "no-leaky-cell"]);
+    assert_eq!(
+        codes(&plan["warnings"]),
+        ["long-baseline", "no-leaky-cell", "constant-time-on-trust"]
+    );
 }
 
 #[test]

@@ -126,7 +126,11 @@ fn csv_has_a_row_for_each_point() {
 fn a_bad_range_is_refused() {
     let sandbox = Sandbox::with_cells(&short_key_wins());
     let cases = [
-        ("access-rate --from 9 --to 1", "swap"),
+        (
+            "access-rate --from 9 --to 1",
+            "--from, 9/s, is above --to, 1/s",
+        ),
+        ("access-rate --from 1e7", "above --to, 1,000,000/s"),
         ("access-rate --to 1e18", "10^18"),
         ("key-lifetime --from 5", "--from: `5` has no unit"),
     ];

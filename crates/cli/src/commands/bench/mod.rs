@@ -3,8 +3,6 @@
 mod store;
 mod summary;
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use anyhow::{Result, anyhow};
 use ctopt_ctcore::Kernel;
 
@@ -12,8 +10,9 @@ use crate::args::Flags;
 use crate::exit::Status;
 use crate::input::file::is_dash;
 use crate::input::{Bits, Given};
+use crate::interrupt::Interrupt;
 use crate::measuring::{self, DEFAULT_WORKLOAD, Measurement, Order, Sizes};
-use crate::output::{self, Output};
+use crate::output::Output;
 use crate::plot::{self, PlotFlag};
 use crate::settings::Settings;
 use store::Store;
@@ -57,14 +56,12 @@ pub struct Args {
     plot: PlotFlag,
 }
 
-/// Set by Ctrl-C, SIGTERM or SIGHUP.
-static STOP: AtomicBool = AtomicBool::new(false);
-
 pub fn run(mut args: Args) -> Result<Status> {
     args.flags.costs.costs = args.out.or(args.flags.costs.costs);
-    let settings = match args.key_bits {
-        Some(_) => Settings::new(args.flags)?,
-        None => Settings::with_threat(args.flags)?,
+    // With both its sizes and its table, a run needs nothing from a config that it didn't name.
+    let settings = match args.key_bits.is_some() && args.flags.costs.costs.is_some() {
+        true => Settings::new(args.flags)?,
+        false => Settings::with_threat(args.flags)?,
     };
     let path = settings.table_path();
     let output = Output {
@@ -91,7 +88,7 @@ pub fn run(mut args: Args) -> Result<Status> {
             game = settings
                 .game()
                 .map_err(|error| anyhow!("{error:#}; or list the sizes with --key-bits"))?;
-            Sizes::Thorough(&game)
+            Sizes::Thorough(&game, store.cells())
         }
     };
     let workload = settings
@@ -112,28 +109,19 @@ pub fn run(mut args: Args) -> Result<Status> {
     }
     store.check_fit(&measurement.outline())?;
 
-    stop_on_signals()?;
+    let interrupt = Interrupt::listen()?;
     measurement.announce();
-    let (measured, mut errors) = measurement.run(&STOP, |_, _| {});
-    if STOP.load(Ordering::Relaxed) {
+    let (measured, mut errors) = measurement.run(&interrupt.stop, |_, _| {});
+    if interrupt.happened() {
         errors = vec![Status::Interrupted.error("interrupted")];
     }
-    if !errors.is_empty() {
-        return Err(measuring::combined(&errors, &store.keep_partial(measured)));
-    }
-    let table = store.save(measured)?;
+    let saved = match errors.is_empty() {
+        true => store.save(measured.clone()).map_err(|error| vec![error]),
+        false => Err(errors),
+    };
+    let table = saved
+        .map_err(|errors| measuring::combined(&errors, &store.keep_partial(measured, samples)))?;
     output.emit(&table, summary::describe(&table, store.path()), &[])?;
     args.plot.draw(|| plot::costs::chart(&table))?;
     Ok(Status::Done)
-}
-
-/// The first signal ends the run after the sample at hand, so that its work is kept. A second one
-/// ends the process at once.
-fn stop_on_signals() -> Result<()> {
-    Ok(ctrlc::set_handler(|| {
-        if STOP.swap(true, Ordering::Relaxed) {
-            std::process::exit(Status::Interrupted as i32);
-        }
-        output::note("\nStopping, to keep what was measured. Interrupt again to quit at once.");
-    })?)
 }

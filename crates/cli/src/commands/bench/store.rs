@@ -16,6 +16,7 @@ const UNNAMED: &str = "costs.json";
 
 pub struct Store {
     path: Option<PathBuf>,
+    replace: bool,
     /// The table as it was, unless it is new or is to be replaced.
     existing: Option<Table>,
     /// The finished cells that were taken over from an unfinished run, and the file of that run.
@@ -24,26 +25,33 @@ pub struct Store {
 
 impl Store {
     pub fn open(path: Option<PathBuf>, replace: bool, settings: &Settings) -> Result<Self> {
-        let mut existing = None;
         if let Some(path) = &path {
             let others = Vec::from_iter(settings.input_paths().into_iter().rev().skip(1));
             output::file::check(path, &others)?;
-            // An empty file, as `mktemp` makes, has nothing to lose.
-            if !replace
-                && path
-                    .metadata()
-                    .is_ok_and(|file| file.is_file() && file.len() > 0)
-            {
-                let table = Table::load(path)
-                    .map_err(|error| anyhow!("{error:#}. To write over it, give --replace"))?;
-                existing = Some(table);
-            }
         }
-        Ok(Self {
+        let mut store = Self {
             path,
-            existing,
+            replace,
+            existing: None,
             resumed: None,
-        })
+        };
+        store.reload()?;
+        Ok(store)
+    }
+
+    fn reload(&mut self) -> Result<()> {
+        // An empty file, as `mktemp` makes, has nothing to lose.
+        let has_content =
+            |path: &&Path| (path.metadata()).is_ok_and(|file| file.is_file() && file.len() > 0);
+        let kept = self.path().filter(|_| !self.replace).filter(has_content);
+        self.existing = (kept.map(Table::load).transpose())
+            .map_err(|error| anyhow!("{error:#}. To write over it, give --replace"))?;
+        Ok(())
+    }
+
+    /// The cells of the table as it was.
+    pub fn cells(&self) -> &[TableCell] {
+        self.existing.as_ref().map_or(&[], |table| &table.cells)
     }
 
     pub fn path(&self) -> Option<&Path> {
@@ -55,10 +63,10 @@ impl Store {
         Some(self.existing.as_ref()?.workload.0)
     }
 
-    /// Refuses, before anything is measured, a run that can't join the table.
-    pub fn check_fit(&self, outline: &Table) -> Result<()> {
+    /// Refuses a run that can't join the table, with whatever it takes over.
+    pub fn check_fit(&self, run: &Table) -> Result<()> {
         if let (Some(path), Some(existing)) = (&self.path, &self.existing)
-            && let Some(conflict) = existing.conflict(outline)
+            && let Some(conflict) = existing.conflict(&self.with_resumed(run.clone()))
         {
             bail!(
                 "{} can't take these cells: {conflict}. Name another table with --costs, or start \
@@ -81,9 +89,11 @@ impl Store {
     /// Takes off the order whatever the table, or the latest unfinished run, has in full.
     pub fn resume(&mut self, measurement: &mut Measurement) {
         let samples = measurement.order.samples;
-        let full = |cell: &TableCell| {
-            let wants_worst_case = !cell.constant_time && cell.blinding.is_some();
-            cell.samples.len() >= samples && (cell.worst_case.is_some() || !wants_worst_case)
+        let full = |cell: &TableCell| is_full(cell, samples);
+        let superseded = |cell: &TableCell| {
+            let held = (self.existing.as_ref())
+                .and_then(|table| table.find(&cell.backend.0, cell.key_bits.0));
+            held.is_some_and(|held| held.date >= cell.date)
         };
         // With no cells in it, the outline conflicts with any table from another machine.
         let outline = measurement.outline();
@@ -99,7 +109,7 @@ impl Store {
         let latest = self.partial_paths().take_while(|path| path.exists()).last();
         self.resumed = latest.and_then(|path| {
             let mut table = Table::load(&path).ok().filter(fits)?;
-            table.cells.retain(full);
+            table.cells.retain(|cell| full(cell) && !superseded(cell));
             Some((table, path))
         });
         let tables = self.existing.iter().filter(|table| fits(table));
@@ -124,6 +134,10 @@ impl Store {
 
     /// Adds a finished run to the table, and gives the whole of it.
     pub fn save(&mut self, measured: Table) -> Result<Table> {
+        // Another run may have added to the table since this one began.
+        let _turn = self.path().and_then(output::file::lock_folder_of);
+        self.reload()?;
+        self.check_fit(&measured)?;
         let measured = self.with_resumed(measured);
         let table = match self.existing.take() {
             Some(existing) if measured.cells.is_empty() => return Ok(existing),
@@ -147,8 +161,9 @@ impl Store {
         Ok(table)
     }
 
-    /// Keeps an unfinished run in a new file beside the table, and says what became of it.
-    pub fn keep_partial(&self, measured: Table) -> String {
+    /// Keeps an unfinished run, of so many samples a cell, in a new file beside the table, and says
+    /// what became of it.
+    pub fn keep_partial(&self, measured: Table, samples: usize) -> String {
         let untouched = self.path().map_or(String::new(), |path| {
             format!("{} was not changed. ", shown(path))
         });
@@ -160,14 +175,22 @@ impl Store {
             .partial_paths()
             .find(|path| !path.exists())
             .unwrap_or_default();
+        let resuming = match table.cells.iter().any(|cell| is_full(cell, samples)) {
+            true => "whose finished cells `ctopt bench --resume` takes over",
+            false => "with fewer samples in each cell than were asked for",
+        };
         match output::to_json(&table).and_then(|json| output::file::write(&path, json.as_bytes())) {
             Ok(()) => format!(
-                "{untouched}What was measured, {}, is in {}: a cost table of its own, whose finished \
-                 cells `ctopt bench --resume` takes over.",
+                "{untouched}What was measured, {}, is in {}: a cost table of its own, {resuming}.",
                 human::counted(table.cells.len() as u64, "cell"),
                 shown(&path)
             ),
             Err(error) => format!("{untouched}What was measured could not be kept: {error:#}"),
         }
     }
+}
+
+fn is_full(cell: &TableCell, samples: usize) -> bool {
+    let wants_worst_case = !cell.constant_time && cell.blinding.is_some();
+    cell.samples.len() >= samples && (cell.worst_case.is_some() || !wants_worst_case)
 }

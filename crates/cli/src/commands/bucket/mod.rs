@@ -152,6 +152,13 @@ pub fn run(args: Args) -> Result<Status> {
         );
         warnings.push(Warning::new("fewer-buckets", message));
     }
+    if args.buckets.is_none() && settings.bucket_limit() == Some(buckets) {
+        let message = format!(
+            "This is the most buckets that --max-buckets or `buckets.max` allows, {buckets}; more \
+             may be within the limit on the leak."
+        );
+        warnings.push(Warning::new("fewer-buckets", message));
+    }
     if buckets == Buckets::ONE {
         let message = "One bucket leaks nothing only while no reply is ever late. A late reply is a \
                        second time, so budget for the leak of two buckets.";
@@ -160,7 +167,7 @@ pub fn run(args: Args) -> Result<Status> {
     warnings.extend(warnings::for_sample_count(name, count));
     warnings.extend(warnings::for_ceiling(
         name,
-        &bucketed,
+        bucketed.top,
         padding.ceiling,
         unit,
         count,
@@ -252,6 +259,7 @@ fn describe(document: &BucketsDocument, name: &str) -> Text {
     text.field(
         "Leak",
         match (document.leak_bits, document.queries) {
+            (Some(_), _) if document.buckets == 1 => "none, as long as no reply is late".to_owned(),
             (Some(bits), Some(queries)) => format!(
                 "at most {} bits in {} queries",
                 human::figure(bits, 4, Round::Up),

@@ -68,7 +68,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME", help_heading = "Backend")]
     meter: Option<Given<Name<Meter>>>,
 
-    /// Stop measuring after this long [default: "20 s"; no limit with --samples]
+    /// Stop measuring after this long, making keys included [default: "20 s"; no limit with --samples]
     #[arg(
         long,
         value_name = "DURATION",

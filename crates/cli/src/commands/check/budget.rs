@@ -7,22 +7,12 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use crate::exit::Status;
+use crate::interrupt::Interrupt;
 use crate::output::Progress;
 use crate::sampling::Outcome;
 
 /// The samples a class where only the time limits them. It bounds the memory in use.
 pub const MOST_SAMPLES: usize = 1_000_000;
-
-static STOP: AtomicBool = AtomicBool::new(false);
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
-/// The first signal lets the run remove Valgrind's files. A second ends the process at once.
-fn interrupt() {
-    if INTERRUPTED.swap(true, Ordering::Relaxed) {
-        std::process::exit(Status::Interrupted as i32);
-    }
-    STOP.store(true, Ordering::Relaxed);
-}
 
 /// How much to measure.
 #[derive(Clone, Copy, Debug)]
@@ -58,11 +48,10 @@ impl Watch<'_> {
 }
 
 impl Effort {
-    /// Runs `measure`, telling it to stop when the time is up, and returns what it measured. It
-    /// takes over the process's signals, so it works only once.
+    /// Runs `measure`, telling it to stop when the time is up, and returns what it measured.
     pub fn spend(&self, measure: impl FnOnce(&Watch<'_>) -> Outcome) -> Result<Vec<Vec<u64>>> {
-        let stop = &STOP;
-        ctrlc::set_handler(interrupt)?;
+        let interrupt = Interrupt::listen()?;
+        let stop = &*interrupt.stop;
         let start = Instant::now();
         let watch = Watch {
             stop,
@@ -82,7 +71,7 @@ impl Effort {
             let _finished = finished;
             measure(&watch)
         });
-        if INTERRUPTED.load(Ordering::Relaxed) {
+        if interrupt.happened() {
             return Err(Status::Interrupted.error("interrupted, with no verdict"));
         }
         match outcome.error {

@@ -105,6 +105,8 @@ pub struct Releases {
     pub planned_mean_compute: Option<f64>,
     /// The median time from a boundary to the release. Null where nothing was padded.
     pub median_lateness: Option<u64>,
+    /// How many releases, on any key, came over 50 µs after their boundary.
+    pub late: u64,
     /// How many operations ran.
     #[serde(skip)]
     pub operations: u64,
@@ -170,6 +172,14 @@ impl Finding {
         self.tests.iter().filter(move |test| test.role == role)
     }
 
+    /// The first test, or null control, that had too few samples to pass.
+    pub fn short_of_samples(&self) -> Option<&Test> {
+        let mut needed = self
+            .with_role(Role::Test)
+            .chain(self.with_role(Role::NullControl));
+        needed.find(|test| test.verdict() == Verdict::Inconclusive)
+    }
+
     pub fn conclusion(&self) -> Conclusion {
         let any = |role, verdict| self.with_role(role).any(|test| test.verdict() == verdict);
         if self
@@ -184,7 +194,7 @@ impl Finding {
             Conclusion::ClassesDiffer
         } else if any(Role::Confounded, Verdict::Leak) {
             Conclusion::MayFollowLoad
-        } else if any(Role::Test, Verdict::Inconclusive) {
+        } else if self.short_of_samples().is_some() {
             Conclusion::TooFewSamples
         } else if self
             .with_role(Role::KnownLeak)
@@ -261,6 +271,13 @@ mod tests {
         ] {
             assert_eq!(finding(tests, null, known).conclusion(), conclusion);
         }
+    }
+
+    #[test]
+    fn a_null_control_with_too_few_samples_has_not_held() {
+        let mut finding = finding([(50, 0); 2], 0, 9);
+        finding.tests[2] = test(Role::NullControl, 3, 0);
+        assert_eq!(finding.conclusion(), Conclusion::TooFewSamples);
     }
 
     #[test]

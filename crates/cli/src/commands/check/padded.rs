@@ -10,8 +10,8 @@ use ctopt_workloads::Class;
 /// control. Heavy keys are few, as each may wait for a far boundary.
 pub const JOBS: [(Class, usize); 4] = [
     (Class::Random, 2),
-    (Class::LightKey, 1),
-    (Class::LightKey, 1),
+    (Class::LightKey, 2),
+    (Class::LightKey, 2),
     (Class::HeavyKey, 1),
 ];
 pub const FRESH: usize = 0;

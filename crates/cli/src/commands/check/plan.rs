@@ -63,7 +63,8 @@ fn read(bytes: &[u8]) -> Result<(Padder, Planned)> {
     let mut spec = Spec::new(backend, deployed.workload, deployed.key_bits);
     spec.modulus_bits = deployed.keys.modulus_bits().unwrap_or(spec.key_bits);
     spec.exponent_bits = deployed.keys.exponent_bits(spec.key_bits)?;
-    if details.blinding == Some(CellBlinding::Fresh) {
+    // Where the plan doesn't say, it is what the bound assumes.
+    if details.blinding != Some(CellBlinding::Squared) {
         spec.blinding = Blinding::Fresh;
     }
     spec.check()?;
@@ -79,8 +80,10 @@ pub fn check(path: &Path, effort: &Effort) -> Result<Finding> {
     let (padder, planned) = file::load(path, Limit(256), read)?;
     let mut finding = match padder.schedule().cloned() {
         Some(schedule) => {
-            let releases = run_padded(&planned.spec, padder, effort)?;
-            judge(&planned, &schedule, &releases, effort.seed)
+            let padder = padder.keep_running_when_exceeded();
+            let releases = run_padded(&planned.spec, &padder, effort)?;
+            let late = padder.tally().late;
+            judge(&planned, &schedule, &releases, late, effort.seed)
         }
         None => unpadded(&planned, effort)?,
     };
@@ -90,8 +93,7 @@ pub fn check(path: &Path, effort: &Effort) -> Result<Finding> {
     Ok(finding)
 }
 
-fn run_padded(spec: &Spec, padder: Padder, effort: &Effort) -> Result<Vec<Release>> {
-    let padder = padder.keep_running_when_exceeded();
+fn run_padded(spec: &Spec, padder: &Padder, effort: &Effort) -> Result<Vec<Release>> {
     let samples = effort.samples.unwrap_or(MOST_SAMPLES);
     let jobs = JOBS.map(|(class, halves)| Job {
         spec: *spec,
@@ -103,7 +105,7 @@ fn run_padded(spec: &Spec, padder: Padder, effort: &Effort) -> Result<Vec<Releas
     let mut releases = Vec::new();
     effort.spend(|watch| {
         let _pinned = sampling::pin(&mut probe, &mut |message| watch.warn(message));
-        let mut padded = Padded::new(cases, &padder, SystemClock::default(), watch.deadline);
+        let mut padded = Padded::new(cases, padder, SystemClock::default(), watch.deadline);
         let progress = &mut |done, total| watch.progress(done, total);
         let counts = jobs.map(|job| job.samples);
         let outcome = sample(
@@ -120,7 +122,7 @@ fn run_padded(spec: &Spec, padder: Padder, effort: &Effort) -> Result<Vec<Releas
     Ok(releases)
 }
 
-fn judge(planned: &Planned, schedule: &Schedule, all: &[Release], seed: u64) -> Finding {
+fn judge(planned: &Planned, schedule: &Schedule, all: &[Release], late: u64, seed: u64) -> Finding {
     let fresh = || all.iter().filter(|release| release.job == FRESH);
     let overran = |release: &&Release| release.boundary > schedule.last();
     let at = |&boundary: &u64| {
@@ -129,8 +131,8 @@ fn judge(planned: &Planned, schedule: &Schedule, all: &[Release], seed: u64) -> 
             .count() as u64
     };
     let overruns = fresh().filter(overran).count() as u64;
-    let mut late: Vec<_> = fresh().filter_map(|release| release.lateness).collect();
-    late.sort_unstable();
+    let mut lateness: Vec<_> = fresh().filter_map(|release| release.lateness).collect();
+    lateness.sort_unstable();
     let releases = Releases {
         boundaries: schedule.boundaries().to_vec(),
         released: schedule.boundaries().iter().map(at).collect(),
@@ -144,7 +146,8 @@ fn judge(planned: &Planned, schedule: &Schedule, all: &[Release], seed: u64) -> 
         planned_mean_cost: planned.mean_cost,
         mean_compute: mean(fresh().map(|release| release.work)),
         planned_mean_compute: planned.mean_compute,
-        median_lateness: late.get(late.len() / 2).copied(),
+        median_lateness: lateness.get(lateness.len() / 2).copied(),
+        late,
         operations: fresh().count() as u64,
     };
     Finding {
@@ -156,8 +159,21 @@ fn judge(planned: &Planned, schedule: &Schedule, all: &[Release], seed: u64) -> 
         unit: Unit::Ns,
         tests: lateness::tests(all, schedule),
         releases: Some(releases),
-        warnings: Vec::new(),
+        warnings: Vec::from_iter((late > 0).then(|| late_releases(late, all))),
     }
+}
+
+fn late_releases(late: u64, all: &[Release]) -> Warning {
+    let worst = all.iter().filter_map(|release| release.lateness).max();
+    let message = format!(
+        "{} of {} came well after the boundary, by up to {}: this machine held up the wait. The \
+         bound doesn't cover an adversary who can cause or observe that; give the server cores of \
+         its own.",
+        human::counted(late, "release"),
+        human::count(all.len() as u64),
+        human::cost(worst.unwrap_or(0) as f64, Unit::Ns)
+    );
+    Warning::new("late-releases", message)
 }
 
 /// A constant-time plan pads nothing, so it stands or falls with its backend.
@@ -175,6 +191,7 @@ fn unpadded(planned: &Planned, effort: &Effort) -> Result<Finding> {
         mean_compute: mean_cost,
         planned_mean_compute: planned.mean_compute,
         median_lateness: None,
+        late: 0,
         operations: on_fresh_keys.len() as u64,
     });
     Ok(finding)
@@ -225,6 +242,7 @@ mod tests {
             &planned,
             &schedule,
             &simulated::releases(&schedule, work, spin, limit),
+            0,
             1,
         )
     }

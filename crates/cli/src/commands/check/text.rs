@@ -72,6 +72,7 @@ fn exact(test: &Test) -> bool {
 
 fn headline(finding: &Finding) -> String {
     let test = finding.deciding();
+    let few = finding.short_of_samples().unwrap_or(test).report.samples;
     match finding.conclusion() {
         Conclusion::Overrun => format!(
             "Leak: {} ended after the last boundary, at times that the plan has not paid for.",
@@ -109,8 +110,8 @@ fn headline(finding: &Finding) -> String {
             } else {
                 ""
             },
-            count(test.report.samples[0] as u64),
-            count(test.report.samples[1] as u64),
+            count(few[0] as u64),
+            count(few[1] as u64),
         ),
         Conclusion::MayFollowLoad => format!(
             "Inconclusive: {}. Over all buckets they don't differ, so the cause may be a load that \
@@ -186,7 +187,9 @@ fn advice(finding: &Finding) -> String {
                 .to_owned()
         }
         Conclusion::TooFewSamples if file => "Take more samples of each class.".to_owned(),
-        Conclusion::TooFewSamples => format!("Run again with {MEASURE_MORE}."),
+        Conclusion::TooFewSamples => {
+            format!("Run again with {MEASURE_MORE}. Making keys uses the budget too.")
+        }
         Conclusion::NullControlFailed => {
             "That happens by chance about once in 200 runs. Run again, on an idle machine."
                 .to_owned()

@@ -68,7 +68,8 @@ impl Axis {
         settings: &Settings,
     ) -> Result<Vec<f64>> {
         if from > to {
-            bail!("--from is above --to; swap them");
+            let [from, to] = [from, to].map(|end| self.show(end, Round::Nearest));
+            bail!("--from, {from}, is above --to, {to}; give both, the lower as --from");
         }
         let size_step = if settings.keys()?.family() == Family::Wiener {
             256.0
