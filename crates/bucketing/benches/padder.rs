@@ -14,14 +14,14 @@ const BOUNDARY: Duration = Duration::from_millis(2);
 const ROUNDS: usize = 600;
 const TARGET_MEDIAN: Duration = Duration::from_micros(2);
 
-/// How long before the boundary the work ends, in µs: early, within the default spin, and barely.
+/// How long before the boundary the work ends, in µs: early, late, and barely.
 const SLACKS: [u64; 3] = [1800, 200, 5];
 
 const SPINS: [(&str, Option<Duration>); 4] = [
     ("default", None),
     ("none", Some(Duration::ZERO)),
     ("100 µs", Some(Duration::from_micros(100))),
-    ("always", Some(Duration::MAX)),
+    ("500 µs", Some(Duration::from_micros(500))),
 ];
 
 struct Series {

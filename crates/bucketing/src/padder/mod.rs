@@ -17,10 +17,10 @@ pub use query::{Held, Query};
 
 use crate::{Schedule, Unit};
 
-/// A sleep that overshoots this margin makes a release late, and only early finishers sleep.
-/// In the `padder` benchmark a sleep overshoots by 80 µs at the median and 110 µs at the 99th
-/// percentile; the rest is room for deeper idle states.
-const DEFAULT_SPIN: Duration = Duration::from_micros(500);
+/// Only early finishers sleep, and a sleeper depends on the scheduler to get its core back. Even on
+/// time, it leaves 10 to 30 ns later in the `padder` benchmark. In a bucket no wider than this,
+/// nothing sleeps: for operations of a few ms, that is every bucket but the ceiling's.
+const DEFAULT_SPIN: Duration = Duration::from_millis(10);
 
 /// Holds back the result of each operation under one key until the next boundary of a schedule.
 ///
@@ -117,7 +117,8 @@ impl Padder {
 
 impl<C: Clock> Padder<C> {
     /// Sets how much of each wait, at its end, is spent spinning instead of sleeping. The default
-    /// is 500 µs. [`Duration::MAX`] never sleeps, which hides the most and keeps a core busy.
+    /// is 10 ms. Less saves processor time, but in a bucket that is wider than this, a release can
+    /// show whether its thread slept. [`Duration::MAX`] never sleeps.
     #[must_use]
     pub fn with_spin(mut self, spin: Duration) -> Self {
         self.spin = spin;

@@ -19,8 +19,8 @@ const GUARD_NS: u64 = 1000;
 /// early finishers 70 ns later than late ones at the median; with it, no later.
 const REHEARSAL: Duration = Duration::from_micros(3);
 
-/// A release this long after its boundary counts as late. On an idle machine the `padder`
-/// benchmark's 99th percentile is a hundredth of it.
+/// A release this long after its boundary counts as late. It is above the 99th percentile of a
+/// spinning wait in the `padder` benchmark, and below the median of a sleeping one.
 const LATE: Duration = Duration::from_micros(50);
 
 /// An operation whose clock is running, from [`Padder::start`].

@@ -224,6 +224,9 @@ fn servers(capacity: &Capacity, choice: &CandidatePart) -> String {
         human::rate(capacity.load_per_s, Round::Nearest),
         capacity.utilization * 100.0
     );
+    if capacity.workers > capacity.cores {
+        words += ", or a core for each slot if the padder spins, as it does by default";
+    }
     if let Some(cores) = capacity.baseline_cores.filter(|_| !choice.constant_time) {
         words += &format!("; constant time needs {}", human::counted(cores, "core"));
     }

@@ -60,6 +60,14 @@ fn a_shift_is_a_leak_with_its_size() {
 }
 
 #[test]
+fn a_leak_that_an_outlier_hides_from_the_means_is_sized_by_its_medians() {
+    let mut rows = vec!["fast,1000\nslow,1040\n".to_owned(); 200];
+    rows.push("fast,9000000\n".to_owned());
+    let text = with_rows(&rows).run("check t.csv --unit ns").ends(1).stdout;
+    has(&text, &["Their medians are 40 ns apart"]);
+}
+
+#[test]
 fn no_difference_is_never_called_constant_time() {
     let input = format!("V1,V2\n{}", rows(4000, 0).concat());
     let ran = Sandbox::new()

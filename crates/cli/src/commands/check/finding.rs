@@ -71,6 +71,14 @@ impl Test {
         }
     }
 
+    /// The values of each class, in the order taken.
+    pub fn values(&self) -> [Vec<u64>; 2] {
+        [Class::A, Class::B].map(|class| {
+            let own = self.observations.iter().filter(|seen| seen.0 == class);
+            own.map(|seen| seen.1).collect()
+        })
+    }
+
     /// How far the test went towards an alarm.
     fn strength(&self) -> f64 {
         self.report.t.abs() / self.report.threshold.max(1.0)

@@ -12,7 +12,6 @@ mod plan;
 mod text;
 
 use anyhow::Result;
-use ctopt_timings::leak::Class;
 
 use crate::exit::Status;
 use crate::plot::{Chart, histogram};
@@ -43,10 +42,7 @@ pub fn run(args: Args) -> Result<Status> {
 /// The two classes of the test that decided.
 fn chart(finding: &Finding) -> Chart {
     let test = finding.deciding();
-    let values = [Class::A, Class::B].map(|class| {
-        let own = test.observations.iter().filter(|seen| seen.0 == class);
-        own.map(|seen| seen.1).collect::<Vec<_>>()
-    });
+    let values = test.values();
     let classes = [0, 1].map(|side| (test.classes[side].as_str(), &values[side][..]));
     let what = if finding.padded() { "lateness" } else { "cost" };
     histogram::of_classes(text::title(finding), what, classes, finding.unit)

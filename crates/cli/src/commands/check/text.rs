@@ -131,6 +131,7 @@ fn headline(finding: &Finding) -> String {
     }
 }
 
+/// How the classes of a test that found a difference, and so has samples of both, differ.
 fn difference(finding: &Finding, test: &Test) -> String {
     let report = &test.report;
     let [first, second] = match finding.subject {
@@ -145,9 +146,15 @@ fn difference(finding: &Finding, test: &Test) -> String {
     };
     let [low, high] = report.effect_interval;
     if low <= 0.0 && 0.0 <= high {
+        let [a, b] = test.values().map(|mut values| {
+            let middle = values.len() / 2;
+            *values.select_nth_unstable(middle).1
+        });
         return format!(
-            "{first} differ from {second} once the slowest samples are cropped, though noise hides \
-             it in the means"
+            "{first} differ{} from {second} once the slowest samples are cropped. Their medians are \
+             {} apart, and noise hides it in the means",
+            if finding.padded() { " in lateness" } else { "" },
+            rounded(a.abs_diff(b) as f64, finding.unit, Round::Nearest)
         );
     }
     let (more, less) = if report.effect > 0.0 {
