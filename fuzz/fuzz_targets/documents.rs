@@ -9,6 +9,6 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         assert!(padder.schedule().is_none_or(|schedule| schedule.last() > 0));
     }
     if let Ok(counts) = ctopt_measure::valgrind::parse_dumps(input, 1) {
-        assert!(matches!(counts[..], [1..]));
+        assert!(matches!(counts[..], [count] if count > 0));
     }
 });

@@ -15,25 +15,6 @@
 //!
 //! No statistic can tell a leak from a slow drift between classes that weren't interleaved. And
 //! a difference that leaves every crop's mean unchanged is not found.
-//!
-//! # Error rates
-//!
-//! On seeded noise whose lag-1 autocorrelation is 0.5, either normal or log-normal with a skewness
-//! of 2.9. The shift is in standard deviations; the last column is how often the interval held it.
-//! `cargo test --release -p ctopt-timings --test statistics -- --ignored --nocapture` prints them.
-//!
-//! | noise | samples | order | shift | trials | leak reported | covered |
-//! |---|---|---|---|---|---|---|
-//! | skewed | 20,000 each | random | 0 | 1000 | 0.2% | 94.3% |
-//! | normal | 20,000 each | random | 0 | 1000 | 0.2% | 94.2% |
-//! | skewed | 20,000 each | random | 0.05 | 1000 | 100% | 94.3% |
-//! | normal | 20,000 each | random | 0.05 | 1000 | 94.4% | 94.2% |
-//! | skewed | 500 each | random | 0 | 5000 | 0.12% | 97.1% |
-//! | skewed | 500 each | alternating | 0 | 5000 | 0% | 100% |
-//! | skewed | 500 each | one class first | 0 | 5000 | 0.54% | 94.4% |
-//! | skewed | 30 and 1000 | random | 0 | 5000 | 0.02% | 98.7% |
-//! | skewed | 15 each | random | 0 | 5000 | 0.18% | 96.4% |
-//! | skewed, mostly ties | 500 each | random | 0 | 5000 | 0.14% | 97.0% |
 
 mod welch;
 
