@@ -24,10 +24,15 @@ pub struct Unmeasured {
 
 /// The size to measure for a gap, or `None` where the workload has no key that long.
 pub fn size_for(gap: &Gap, costs: &Costs) -> Option<u32> {
+    runnable_size(gap.backend, gap.min_key_bits, costs)
+}
+
+/// The shortest key of at least `bits` that the backend can be measured at, if there is one.
+pub fn runnable_size(backend: &str, bits: u32, costs: &Costs) -> Option<u32> {
     // The code behind the user's files may have curves that `bench` has not.
-    match costs.hint.can_measure(gap.backend) {
-        true => costs.workload.round_key_bits(gap.min_key_bits),
-        false => Some(gap.min_key_bits),
+    match costs.hint.can_measure(backend) {
+        true => costs.workload.round_key_bits(bits),
+        false => Some(bits),
     }
 }
 

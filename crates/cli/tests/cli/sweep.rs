@@ -77,6 +77,28 @@ fn a_longer_key_that_is_too_dear_makes_a_true_crossover() {
 }
 
 #[test]
+fn a_crossover_names_the_sizes_that_were_skipped_above_it() {
+    let crossing = |dear_bits| {
+        let dear = cell("leaky-window", dear_bits, 5_000_000);
+        let sandbox = Sandbox::with_cells(&[short_key_wins(), vec![dear]].concat());
+        let flags = "--vary access-rate --values 100,400 --max-buckets 2";
+        let text = sandbox.run(&format!("sweep {THREAT} --costs costs.json {flags}"));
+        (sweep(&sandbox, flags), text.ends(0).stdout)
+    };
+    let (sparse, text) = crossing(2466);
+    has(&text, &["no key between 2066 and 2466 bits was measured"]);
+    assert!(codes(&sparse["warnings"]).contains(&"sparse-keys"));
+    assert_eq!(
+        sparse["crossovers"][0]["hole"]["command"],
+        "ctopt bench --costs costs.json --backend leaky-window --key-bits 2166,2266,2366"
+    );
+
+    let (dense, text) = crossing(2067);
+    has(&text, &["Leaky wins below 346.8 queries a second.\n"]);
+    assert!(!codes(&dense["warnings"]).contains(&"sparse-keys"));
+}
+
+#[test]
 fn each_point_is_what_solve_gives() {
     let sandbox =
         Sandbox::with_cells(&[short_key_wins(), vec![cell("ct-window", 1024, 600_000)]].concat());

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Axis;
+use super::hole::Hole;
 use crate::costs::Costs;
 use crate::output::human::{self, Round};
 use crate::plan::unmeasured::size_for;
@@ -23,6 +24,9 @@ pub struct Crossover {
     pub leaky_below: bool,
     /// Whether the cause is only that no longer key was measured.
     pub unmeasured: bool,
+    /// In rate or lifetime, the sizes that were skipped above the last key that wins.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hole: Option<Hole>,
 }
 
 fn leaky_wins(plan: &Plan) -> Option<bool> {
@@ -63,10 +67,14 @@ pub fn between<'a>(
             gap.could_win && (gap.backend, gap.buckets) == lost && size_for(gap, costs).is_some()
         })
     });
+    let hole = (leaky.1.choice())
+        .filter(|_| axis != Axis::ReferenceBits)
+        .and_then(|last| Hole::above(last.offer.cell(), costs));
     Ok(Some(Crossover {
         value: leaky.0,
         leaky_below: leaky.0 < constant.0,
         unmeasured,
+        hole,
     }))
 }
 
@@ -87,10 +95,13 @@ impl Crossover {
                 format!("at {limit}, and constant time at the next size down")
             }
         };
-        let cause = if self.unmeasured {
-            "; it loses only because no longer key was measured"
-        } else {
-            ""
+        let cause = match &self.hole {
+            _ if self.unmeasured => "; it loses only because no longer key was measured".to_owned(),
+            Some(hole) => format!(
+                "; no key between {} and {} bits was measured",
+                hole.shorter_bits, hole.longer_bits
+            ),
+            None => String::new(),
         };
         format!("Leaky wins {place}{cause}.")
     }

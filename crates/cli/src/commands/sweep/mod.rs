@@ -2,6 +2,7 @@
 
 mod axis;
 mod crossover;
+mod hole;
 mod report;
 
 use std::collections::BTreeMap;
@@ -116,6 +117,8 @@ pub fn run(args: Args) -> Result<Status> {
             format!("At some points, {}", gap.explain(&costs)),
         )
     }));
+    let holes = crossovers.iter().flat_map(|crossover| &crossover.hole);
+    warnings.extend(holes.map(|hole| hole.warning(&costs)));
     warnings.extend(warnings::for_many(
         plans.iter().map(|(_, plan)| plan),
         &costs,
