@@ -65,6 +65,12 @@ fn a_leak_that_an_outlier_hides_from_the_means_is_sized_by_its_medians() {
     rows.push("fast,9000000\n".to_owned());
     let text = with_rows(&rows).run("check t.csv --unit ns").ends(1).stdout;
     has(&text, &["Their medians are 40 ns apart"]);
+
+    let tie = "fast,1000\nslow,1000\n";
+    let mut rows = vec![format!("{tie}{tie}fast,990\nslow,1000\n"); 200];
+    rows.push("fast,9000000\n".to_owned());
+    let text = with_rows(&rows).run("check t.csv --unit ns").ends(1).stdout;
+    has(&text, &["Their medians are too close for this meter"]);
 }
 
 #[test]

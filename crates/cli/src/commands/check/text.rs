@@ -150,11 +150,14 @@ fn difference(finding: &Finding, test: &Test) -> String {
             let middle = values.len() / 2;
             *values.select_nth_unstable(middle).1
         });
+        let medians = match a.abs_diff(b) {
+            0 => "too close for this meter to tell apart".to_owned(),
+            gap => rounded(gap as f64, finding.unit, Round::Nearest) + " apart",
+        };
         return format!(
             "{first} differ{} from {second} once the slowest samples are cropped. Their medians are \
-             {} apart, and noise hides it in the means",
+             {medians}, and noise hides it in the means",
             if finding.padded() { " in lateness" } else { "" },
-            rounded(a.abs_diff(b) as f64, finding.unit, Round::Nearest)
         );
     }
     let (more, less) = if report.effect > 0.0 {
