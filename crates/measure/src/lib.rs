@@ -2,6 +2,7 @@
 //!
 //! A [`Probe`] reads a [`Meter`] around one operation, and [`sample`] runs a whole [`Experiment`]
 //! under it. [`valgrind`] counts the instructions of another process instead.
+//! [`process`] runs a user's own program.
 //!
 //! ```
 //! use ctopt_measure::{Meter, Probe};
@@ -21,6 +22,7 @@ mod error;
 mod meter;
 mod order;
 mod probe;
+pub mod process;
 mod sampling;
 pub mod valgrind;
 
