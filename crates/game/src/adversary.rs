@@ -1,9 +1,24 @@
 //! The adversary's resources and best response.
 
+use strum::{Display, EnumString, IntoStaticStr, VariantArray};
+
 use crate::{Bound, Buckets, Error, Lifetime, Queries, Rate};
 
 /// How the adversary shares the key's lifetime between measuring and searching.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Display,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Adversary {
     /// Searches while it measures, and so takes every measurement.
@@ -15,13 +30,33 @@ pub enum Adversary {
 
 impl Adversary {
     /// Every adversary.
-    pub const ALL: &[Self] = &[Self::Concurrent, Self::Sequential];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     /// The name used in configs and plans.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Concurrent => "concurrent",
-            Self::Sequential => "sequential",
+        self.into()
+    }
+
+    /// The best response to `buckets` possible times, with `queries` to spend.
+    pub(crate) fn respond(self, bound: Bound, queries: Queries, buckets: Buckets) -> Response {
+        let all = queries.get();
+        let (measurements, search_share) = match self {
+            Self::Concurrent => (all, 1.0),
+            Self::Sequential => {
+                // The loss is concave, so the peak is where one more measurement first costs as
+                // much search as it gains. Comparing the losses themselves would stall: for a
+                // large `all`, neighbours are equal in `f64`.
+                let n = first_where(0, all - 1, |n| {
+                    let search_lost = -2.0 * (-1.0 / (all - n) as f64).ln_1p();
+                    bound.growth(buckets, n) <= search_lost
+                });
+                (n, (all - n) as f64 / all as f64)
+            }
+        };
+        Response {
+            measurements,
+            search_share,
+            loss_bits: 2.0 * search_share.log2() + bound.leak_bits(buckets, measurements),
         }
     }
 }
@@ -90,32 +125,10 @@ impl Threat {
         self.bound
     }
 
-    /// The best response to `buckets` release times.
+    /// The best response to `buckets` possible times. [`crate::Game::exposure`] also counts what
+    /// an enforced plan shows besides.
     pub fn best_response(&self, buckets: Buckets) -> Response {
-        self.response_within(self.queries, buckets)
-    }
-
-    /// The same, had the key another number of queries to face.
-    pub(crate) fn response_within(&self, queries: Queries, buckets: Buckets) -> Response {
-        let all = queries.get();
-        let (measurements, search_share) = match self.adversary {
-            Adversary::Concurrent => (all, 1.0),
-            Adversary::Sequential => {
-                // The loss is concave, so the peak is where one more measurement first costs as
-                // much search as it gains. Comparing the losses themselves would stall: for a
-                // large `all`, neighbours are equal in `f64`.
-                let n = first_where(0, all - 1, |n| {
-                    let search_lost = -2.0 * (-1.0 / (all - n) as f64).ln_1p();
-                    self.bound.growth(buckets, n) <= search_lost
-                });
-                (n, (all - n) as f64 / all as f64)
-            }
-        };
-        Response {
-            measurements,
-            search_share,
-            loss_bits: 2.0 * search_share.log2() + self.bound.leak_bits(buckets, measurements),
-        }
+        self.adversary.respond(self.bound, self.queries, buckets)
     }
 }
 

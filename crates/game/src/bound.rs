@@ -3,10 +3,25 @@
 use std::f64::consts::PI;
 use std::sync::OnceLock;
 
+use strum::{Display, EnumString, IntoStaticStr, VariantArray};
+
 use crate::Buckets;
 
 /// A bound `B(b, n)` on the factor by which measurements raise the chance of key recovery.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Display,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Bound {
     /// The multinomial Shtarkov sum: about half as many bits as the others.
@@ -28,15 +43,11 @@ const RESCALE_BITS: i32 = 512;
 
 impl Bound {
     /// Every bound.
-    pub const ALL: &[Self] = &[Self::Tight, Self::Types, Self::Polynomial];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     /// The name used in configs and plans.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Tight => "tight",
-            Self::Types => "types",
-            Self::Polynomial => "polynomial",
-        }
+        self.into()
     }
 
     /// `log2 B(b, n)`: the bits that `measurements` can leak.

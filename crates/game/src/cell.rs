@@ -3,7 +3,7 @@
 use ctopt_bucketing::{Samples, Schedule};
 
 use crate::padding::checked_worst_case;
-use crate::{Error, Headroom};
+use crate::{Enforcement, Error, Headroom};
 
 /// One backend measured at one key length.
 #[derive(Clone, Debug, PartialEq)]
@@ -103,7 +103,18 @@ impl Cell {
     /// The raw samples, each raised by `slower`, as `schedule` releases them. With no schedule,
     /// nothing is padded.
     pub fn released(&self, schedule: Option<&Schedule>, slower: Headroom) -> Released {
-        let release = |cost| schedule.map_or(cost, |schedule| schedule.release(cost));
+        self.released_under(schedule, None, slower)
+    }
+
+    /// The same under a plan that may be enforced. There each padded time includes the mean
+    /// dither, and an overrun is a missed deadline, which is answered at the last boundary.
+    pub fn released_under(
+        &self,
+        schedule: Option<&Schedule>,
+        enforcement: Option<Enforcement>,
+        slower: Headroom,
+    ) -> Released {
+        let release = |cost| release(schedule, enforcement, cost);
         let costs = self
             .samples
             .values()
@@ -116,5 +127,18 @@ impl Cell {
             p99: release(slower.add_to(self.p99)),
             overruns: costs.filter(|&cost| cost > last).count() as u64,
         }
+    }
+}
+
+/// When an operation of this cost is answered, on average. Without a schedule nothing is added.
+pub(crate) fn release(
+    schedule: Option<&Schedule>,
+    enforcement: Option<Enforcement>,
+    cost: u64,
+) -> u64 {
+    match (schedule, enforcement) {
+        (None, _) => cost,
+        (Some(schedule), None) => schedule.release(cost),
+        (Some(schedule), Some(enforcement)) => enforcement.release(schedule, cost),
     }
 }

@@ -2,7 +2,7 @@
 
 use ctopt_bucketing::{ScheduleError, Unit};
 
-use crate::Family;
+use crate::{Family, Group};
 
 /// An input that lies outside the model.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -64,4 +64,58 @@ pub enum Error {
     /// No boundaries could be chosen.
     #[error(transparent)]
     Schedule(#[from] ScheduleError),
+    /// A residual is not from 1 ns to 10^15 ns.
+    #[error("a residual of {0} ns is out of range; use 1 ns to 10^15 ns")]
+    Residual(u64),
+    /// A dither is above 10^15 ns.
+    #[error("a dither of {0} ns is above the limit of 10^15 ns; check its unit and the residual's")]
+    Dither(u64),
+    /// The dither is too small to hide the residual.
+    #[error(
+        "a dither of {dither_ns} ns is below the residual of {residual_ns} ns, which it must \
+         hide; raise the dither to at least the residual"
+    )]
+    DitherBelowResidual {
+        /// The dither's deviation.
+        dither_ns: u64,
+        /// The residual's width.
+        residual_ns: u64,
+    },
+    /// No kind of machine serves the key.
+    #[error("0 machine kinds cannot serve a key; use 1 or more")]
+    NoMachineKinds,
+    /// An accepted loss is negative or not finite.
+    #[error("an accepted loss of {0} bits is out of range; use a finite number, 0 or more")]
+    MaxLoss(f64),
+    /// An enforced plan was asked for, with costs that are not times.
+    #[error(
+        "an enforced plan releases replies at times, but the costs are in {0}; measure time, or \
+         do not enforce the plan"
+    )]
+    EnforcedCounts(Unit),
+    /// The sequential adversary was asked for with something that is proved only for the
+    /// concurrent one, which the text names.
+    #[error("{0} has no bound against the sequential adversary; use the concurrent adversary")]
+    NeedsConcurrent(&'static str),
+    /// A standard group was given with a family other than `prime-order`.
+    #[error(
+        "the group {0} stands for the prime-order family, but the family is {1}; leave one of \
+         them out"
+    )]
+    GroupFamily(Group, Family),
+    /// A standard group was given with another modulus size.
+    #[error(
+        "the group {0} has a modulus of {own} bits, but the modulus size is {1}; leave one of \
+         them out",
+        own = .0.modulus_bits()
+    )]
+    GroupModulus(Group, u32),
+    /// A standard group was given with another reference.
+    #[error(
+        "the group {0} has a reference exponent of {own} bits, but the reference size is {1}; \
+         leave the reference out, or give the prime-order family and a modulus size in place of \
+         the group",
+        own = .0.reference_bits()
+    )]
+    GroupReference(Group, u32),
 }

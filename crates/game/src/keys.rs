@@ -1,12 +1,26 @@
 //! Families of keys, and what a key's size says about its group.
 
-use std::fmt;
 use std::ops::RangeInclusive;
 
-use crate::Error;
+use strum::{Display, EnumString, IntoStaticStr, VariantArray};
+
+use crate::{Error, Group};
 
 /// What a key's size is the size of.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Display,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Family {
     /// The modulus `p = 2q + 1`, with full-length exponents.
@@ -16,25 +30,17 @@ pub enum Family {
     Wiener,
     /// The group's order or the exponent: a subgroup at a fixed modulus, or an elliptic curve.
     PrimeOrder,
+    /// An RSA modulus, with a full-length private exponent.
+    Rsa,
 }
 
 impl Family {
     /// Every family.
-    pub const ALL: &[Self] = &[Self::SafePrime, Self::Wiener, Self::PrimeOrder];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     /// The name used in configs and plans.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::SafePrime => "safe-prime",
-            Self::Wiener => "wiener",
-            Self::PrimeOrder => "prime-order",
-        }
-    }
-}
-
-impl fmt::Display for Family {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
+        self.into()
     }
 }
 
@@ -81,7 +87,7 @@ impl Keys {
     /// The key sizes that exist.
     pub fn sizes(self) -> RangeInclusive<u32> {
         match (self.family, self.modulus_bits) {
-            (Family::SafePrime, _) => MODULUS_SIZES,
+            (Family::SafePrime | Family::Rsa, _) => MODULUS_SIZES,
             (Family::Wiener, _) => WIENER_SIZES,
             (Family::PrimeOrder, Some(modulus)) => SMALLEST_ORDER..=modulus - 1,
             (Family::PrimeOrder, None) => SMALLEST_ORDER..=*MODULUS_SIZES.end(),
@@ -108,7 +114,11 @@ impl Keys {
         if self.family == Family::Wiener && !bits.is_multiple_of(WIENER_STEP) {
             return Err(Error::NotInWienersTable(bits));
         }
-        Ok(Reference { keys: self, bits })
+        Ok(Reference {
+            keys: self,
+            bits,
+            group: None,
+        })
     }
 
     /// The length of the secret exponent of a key.
@@ -116,16 +126,25 @@ impl Keys {
         let order = self.order_bits(key_bits)?;
         Ok(match self.family {
             Family::Wiener => 3 * (order / 2.0).ceil() as u32,
-            Family::SafePrime | Family::PrimeOrder => order as u32,
+            Family::SafePrime | Family::PrimeOrder | Family::Rsa => order as u32,
         })
     }
 
+    /// The size of a key's modulus, or `None` on a curve.
+    pub(crate) fn modulus_of(self, key_bits: u32) -> Option<u32> {
+        match self.family {
+            Family::PrimeOrder => self.modulus_bits,
+            Family::SafePrime | Family::Wiener | Family::Rsa => Some(key_bits),
+        }
+    }
+
     /// The bit length of the group's prime order: between rows of Wiener's table, a fraction.
+    /// RSA's group has about as many elements as its modulus.
     pub(crate) fn order_bits(self, key_bits: u32) -> Result<f64, Error> {
         self.check(key_bits)?;
         Ok(match self.family {
             Family::SafePrime => f64::from(key_bits - 1),
-            Family::PrimeOrder => f64::from(key_bits),
+            Family::PrimeOrder | Family::Rsa => f64::from(key_bits),
             Family::Wiener => {
                 let offset = key_bits - WIENER_SIZES.start();
                 let low = WIENER_ORDERS[(offset / WIENER_STEP) as usize];
@@ -142,9 +161,47 @@ impl Keys {
 pub struct Reference {
     keys: Keys,
     bits: u32,
+    group: Option<Group>,
+}
+
+impl From<Group> for Reference {
+    fn from(group: Group) -> Self {
+        Self {
+            keys: Keys {
+                family: Family::PrimeOrder,
+                modulus_bits: Some(group.modulus_bits()),
+            },
+            bits: group.reference_bits(),
+            group: Some(group),
+        }
+    }
 }
 
 impl Reference {
+    /// A standard group's reference, after checking that whatever else was stated agrees with it.
+    pub fn in_group(
+        group: Group,
+        family: Option<Family>,
+        modulus_bits: Option<u32>,
+        reference_bits: Option<u32>,
+    ) -> Result<Self, Error> {
+        if let Some(family) = family.filter(|&family| family != Family::PrimeOrder) {
+            return Err(Error::GroupFamily(group, family));
+        }
+        if let Some(bits) = modulus_bits.filter(|&bits| bits != group.modulus_bits()) {
+            return Err(Error::GroupModulus(group, bits));
+        }
+        if let Some(bits) = reference_bits.filter(|&bits| bits != group.reference_bits()) {
+            return Err(Error::GroupReference(group, bits));
+        }
+        Ok(group.into())
+    }
+
+    /// The standard group, if the reference is that of one.
+    pub fn group(self) -> Option<Group> {
+        self.group
+    }
+
     /// The keys to choose from.
     pub fn keys(self) -> Keys {
         self.keys

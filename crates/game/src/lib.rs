@@ -11,28 +11,42 @@
 //! let year = Lifetime::from_seconds(365.0 * 86_400.0)?;
 //! let threat = Threat::new(year, Rate::per_second(100.0)?, Adversary::Concurrent, Bound::Tight)?;
 //! let game = Game::new(threat, Keys::new(Family::SafePrime, None)?.reference(2048)?);
-//! assert_eq!(game.min_key_bits(Buckets::new(2)?), Some(2066));
+//! let two_times = Timing::Leaky(Buckets::new(2)?);
+//! assert_eq!(game.exposure(two_times).min_key_bits(), Some(2066));
+//!
+//! // A plan that a server can run, in a standard group: the exponent grows from 225 bits.
+//! let terms = Terms::default().with_enforcement(Some(Enforcement::default()));
+//! let game = Game::with_terms(threat, Group::Ffdhe2048.into(), terms)?;
+//! assert_eq!(game.exposure(two_times).min_key_bits(), Some(323));
 //! # Ok::<(), Error>(())
 //! ```
 
 mod adversary;
 mod bound;
 mod cell;
+mod enforcement;
 mod error;
+mod exposure;
+mod group;
 mod keys;
 mod menu;
 mod padding;
 mod plan;
 mod quantity;
 mod safety;
+mod sieve;
 
 pub use adversary::{Adversary, Response, Threat};
 pub use bound::Bound;
 pub use cell::{Cell, Released};
+pub use enforcement::Enforcement;
 pub use error::Error;
+pub use exposure::{Exposure, Timing};
+pub use group::Group;
 pub use keys::{Family, Keys, Reference};
 pub use menu::{Menu, Offer};
 pub use padding::{Bucketed, Ceiling, Headroom, Padding};
 pub use plan::{Candidate, Gap, Plan};
-pub use quantity::{Buckets, Lifetime, Queries, Rate};
-pub use safety::Game;
+pub use quantity::{Buckets, Lifetime, MaxLoss, Queries, Rate};
+pub use safety::{Game, Terms};
+pub use sieve::Attack;

@@ -2,7 +2,8 @@
 
 use ctopt_bucketing::{Schedule, Unit};
 
-use crate::{Bucketed, Buckets, Cell, Error, Headroom, Padding, Released};
+use crate::cell::release;
+use crate::{Bucketed, Buckets, Cell, Enforcement, Error, Headroom, Padding, Released, Timing};
 
 /// Cells with their best boundaries. It depends on no threat, so one menu serves many games.
 #[derive(Clone, Debug)]
@@ -68,20 +69,29 @@ impl Menu {
         self.above_ceiling.iter().map(|(cell, top)| (cell, *top))
     }
 
-    /// Every offer, safe or not. A leaky cell has none with one bucket: padding to one time
-    /// leaves two outcomes, that time and late.
+    /// Every offer of a plan that is not enforced, safe or not. A leaky cell has none with one
+    /// bucket: padding to one time leaves two outcomes, that time and late.
+    /// [`crate::Plan::offers`] gives those of any plan.
     pub fn offers(&self) -> impl Iterator<Item = Offer<'_>> {
-        self.priced.iter().flat_map(|(cell, bucketed)| {
+        self.offers_under(None)
+    }
+
+    pub(crate) fn offers_under(
+        &self,
+        enforcement: Option<Enforcement>,
+    ) -> impl Iterator<Item = Offer<'_>> {
+        self.priced.iter().flat_map(move |(cell, bucketed)| {
             let counts = match bucketed {
-                Some(bucketed) => 1..bucketed.optima.len(),
+                Some(bucketed) => usize::from(enforcement.is_none())..bucketed.optima.len(),
                 None => 0..1,
             };
             let counts = self.max_buckets.up_to().take(counts.end).skip(counts.start);
-            counts.map(|buckets| Offer {
+            counts.map(move |buckets| Offer {
                 cell,
                 buckets,
                 bucketed: bucketed.as_ref(),
                 padding: self.padding,
+                enforcement: enforcement.filter(|_| bucketed.is_some()),
             })
         })
     }
@@ -94,6 +104,8 @@ pub struct Offer<'a> {
     buckets: Buckets,
     bucketed: Option<&'a Bucketed>,
     padding: Padding,
+    /// None for constant-time code, which gets no dither in any plan.
+    enforcement: Option<Enforcement>,
 }
 
 impl<'a> Offer<'a> {
@@ -107,23 +119,33 @@ impl<'a> Offer<'a> {
         self.buckets
     }
 
-    /// The boundaries; none for a constant-time cell.
+    /// Whether the code is constant-time, and if not, its number of boundaries.
+    pub fn timing(&self) -> Timing {
+        match self.bucketed {
+            Some(_) => Timing::Leaky(self.buckets),
+            None => Timing::ConstantTime,
+        }
+    }
+
+    /// The boundaries, without the dither; none for a constant-time cell.
     pub fn schedule(&self) -> Option<&'a Schedule> {
         Some(&self.bucketed?.optima[self.buckets.get() - 1].schedule)
     }
 
-    /// The mean cost: for a leaky cell, with headroom, padding and the ceiling.
+    /// The mean cost: for a leaky cell, with headroom, padding, the ceiling and any dither.
     pub fn mean_cost(&self) -> f64 {
         match self.bucketed {
-            Some(bucketed) => bucketed.optima[self.buckets.get() - 1].mean,
+            Some(bucketed) => {
+                bucketed.optima[self.buckets.get() - 1].mean
+                    + self.enforcement.map_or(0.0, |e| e.mean_delay_ns() as f64)
+            }
             None => self.cell.mean(),
         }
     }
 
-    /// When an operation of this cost is released.
+    /// When an operation of this cost is released, with the mean of any dither.
     pub fn release(&self, cost: u64) -> u64 {
-        self.schedule()
-            .map_or(cost, |schedule| schedule.release(cost))
+        release(self.schedule(), self.enforcement, cost)
     }
 
     /// The values whose mean is [`Self::mean_cost`], in the order taken and the ceiling last.
@@ -146,10 +168,12 @@ impl<'a> Offer<'a> {
     /// The cost on a machine that is `slower`, with these boundaries. As in the mean cost, the
     /// ceiling counts as one more value, so a slow-down equal to the headroom gives that mean.
     pub fn if_slower(&self, slower: Headroom) -> Released {
-        let mut released = self.cell.released(self.schedule(), slower);
+        let mut released = self
+            .cell
+            .released_under(self.schedule(), self.enforcement, slower);
         if let Some(ceiling) = self.ceiling() {
             let count = self.sample_count();
-            released.mean = (released.mean * count + ceiling as f64) / (count + 1.0);
+            released.mean = (released.mean * count + self.release(ceiling) as f64) / (count + 1.0);
         }
         released
     }

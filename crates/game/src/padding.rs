@@ -12,6 +12,10 @@ impl Headroom {
     /// No headroom.
     pub const NONE: Self = Self(0);
 
+    /// An enforced plan's default. One that hugs a quiet benchmark would send real traffic to
+    /// the ceiling.
+    pub(crate) const ENFORCED: Self = Self(25);
+
     /// From 0 to 1000 percent.
     pub fn from_percent(percent: u64) -> Result<Self, Error> {
         match u16::try_from(percent) {
@@ -20,7 +24,8 @@ impl Headroom {
         }
     }
 
-    /// 5%, or none for instruction counts, which repeat exactly.
+    /// 5%, or none for instruction counts, which repeat exactly. For a game that may be enforced,
+    /// ask [`crate::Game::default_headroom`].
     pub fn default_for(unit: Unit) -> Self {
         Self(if unit == Unit::Instructions { 0 } else { 5 })
     }

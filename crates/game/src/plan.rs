@@ -1,8 +1,8 @@
 //! The equilibrium: the cheapest offer that is safe against the adversary's best response.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::{Buckets, Cell, Error, Game, Menu, Offer};
+use crate::{Buckets, Error, Game, Menu, Offer, Timing};
 
 /// An offer that is safe.
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +16,8 @@ pub struct Candidate<'a> {
     pub loss_bits: f64,
     /// The bits of security left beyond the reference.
     pub margin_bits: f64,
+    /// The most bits that it could lose to the number field sieve; `None` on a curve.
+    pub sieve_loss_bits: Option<f64>,
 }
 
 /// A bucket count at which a leaky backend could not compete, as no long enough key was measured.
@@ -46,29 +48,32 @@ impl Game {
     ///
     /// # Errors
     ///
-    /// Where a cell's key size is outside the family.
+    /// Where a cell's key size is outside the family, or the game is enforced and the costs are
+    /// not times.
     pub fn solve<'a>(&self, menu: &'a Menu) -> Result<Plan<'a>, Error> {
-        let losses: Vec<f64> = (menu.max_buckets().up_to())
-            .map(|buckets| self.threat().best_response(buckets).loss_bits)
-            .collect();
+        menu.cells()
+            .try_for_each(|cell| self.check_unit(cell.samples().unit()))?;
+        let mut exposures = BTreeMap::new();
         let mut candidates = Vec::new();
-        for offer in menu.offers() {
-            let (key_bits, buckets) = (offer.cell().key_bits(), offer.buckets());
-            let loss_bits = losses[buckets.get() - 1];
-            let margin_bits = self.margin_after(key_bits, buckets, loss_bits)?;
+        for offer in menu.offers_under(self.enforcement()) {
+            let (key_bits, timing) = (offer.cell().key_bits(), offer.timing());
+            let exposure = exposures
+                .entry(timing)
+                .or_insert_with(|| self.exposure(timing));
+            let margin_bits = exposure.margin_bits(key_bits)?;
             if margin_bits >= 0.0 {
                 candidates.push(Candidate {
                     offer,
                     exponent_bits: self.reference().keys().exponent_bits(key_bits)?,
-                    loss_bits,
+                    loss_bits: exposure.loss_bits(),
                     margin_bits,
+                    sieve_loss_bits: exposure.sieve_loss_bits(key_bits),
                 });
             }
         }
-        // Only constant-time offers have one bucket, so the count settles that tie too.
         let tie = |offer: Offer<'a>| {
             (
-                offer.buckets(),
+                offer.timing(),
                 offer.cell().key_bits(),
                 offer.cell().backend(),
             )
@@ -89,6 +94,11 @@ impl<'a> Plan<'a> {
     /// The game that was solved.
     pub fn game(&self) -> &Game {
         &self.game
+    }
+
+    /// Every offer that was weighed, safe or not.
+    pub fn offers(&self) -> impl Iterator<Item = Offer<'a>> + use<'a> {
+        self.menu.offers_under(self.game.enforcement())
     }
 
     /// All safe candidates, cheapest first.
@@ -128,28 +138,30 @@ impl<'a> Plan<'a> {
             let bits = longest.entry(cell.backend()).or_default();
             *bits = cell.key_bits().max(*bits);
         }
-        let needs: Vec<(Buckets, u32)> = (self.menu.max_buckets().up_to().skip(1))
-            .map_while(|buckets| Some((buckets, self.game.min_key_bits(buckets)?)))
+        let needs: Vec<(Buckets, u32)> = (self.game.leaky_buckets(self.menu.max_buckets()))
+            .map_while(|buckets| {
+                let exposure = self.game.exposure(Timing::Leaky(buckets));
+                Some((buckets, exposure.min_key_bits()?))
+            })
             .collect();
         let to_beat = self.choice().map_or(f64::INFINITY, |c| c.offer.mean_cost());
+        let winners: BTreeSet<(&str, Buckets)> = (self.offers())
+            .filter(|offer| !offer.cell().constant_time() && offer.mean_cost() < to_beat)
+            // A key far below the reference is cheap for that reason alone, and shows nothing.
+            .filter(|offer| {
+                let longest = longest[offer.cell().backend()];
+                offer.cell().key_bits() >= self.game.reference().bits().min(longest)
+            })
+            .map(|offer| (offer.cell().backend(), offer.buckets()))
+            .collect();
         let mut gaps = Vec::new();
         for (backend, longest) in longest {
-            // A key far below the reference is cheap for that reason alone, and shows nothing.
-            let telling = |cell: &Cell| {
-                cell.backend() == backend
-                    && cell.key_bits() >= self.game.reference().bits().min(longest)
-            };
             for &(buckets, min_key_bits) in needs.iter().filter(|(_, bits)| *bits > longest) {
-                let could_win = self.menu.offers().any(|offer| {
-                    offer.buckets() == buckets
-                        && offer.mean_cost() < to_beat
-                        && telling(offer.cell())
-                });
                 gaps.push(Gap {
                     backend,
                     buckets,
                     min_key_bits,
-                    could_win,
+                    could_win: winners.contains(&(backend, buckets)),
                 });
             }
         }

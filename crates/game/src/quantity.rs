@@ -52,6 +52,15 @@ impl Queries {
     /// The most queries that the model covers.
     pub const MAX: Self = Self(1_000_000_000_000_000_000);
 
+    /// A count from 1 to 10^18.
+    pub fn new(count: u64) -> Result<Self, Error> {
+        match count {
+            0 => Err(Error::NotPositive("a number of queries")),
+            _ if count > Self::MAX.0 => Err(Error::TooManyQueries(count as f64)),
+            _ => Ok(Self(count)),
+        }
+    }
+
     /// The queries that a key can face: the product, rounded up. A product within 10^-12 of a
     /// whole number is that number, so that rounding in a rate such as `1e6/day` adds no query.
     pub fn over(lifetime: Lifetime, rate: Rate) -> Result<Self, Error> {
@@ -93,12 +102,32 @@ impl Queries {
     }
 }
 
+/// The bits of security that the user agrees to lose to a leak, say to keep a key.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+pub struct MaxLoss(f64);
+
+impl MaxLoss {
+    /// A finite loss of zero or more.
+    pub fn from_bits(bits: f64) -> Result<Self, Error> {
+        if bits.is_finite() && bits >= 0.0 {
+            Ok(Self(bits))
+        } else {
+            Err(Error::MaxLoss(bits))
+        }
+    }
+
+    /// The loss in bits.
+    pub fn bits(self) -> f64 {
+        self.0
+    }
+}
+
 /// A number of release times, from 1 to 64.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Buckets(u8);
 
 impl Buckets {
-    /// One possible time: what constant-time code has.
+    /// One time: that of constant-time code, or the only boundary of an enforced plan.
     pub const ONE: Self = Self(1);
     /// The most buckets that are weighed unless the user says otherwise.
     pub const DEFAULT_MAX: Self = Self(8);
@@ -116,6 +145,11 @@ impl Buckets {
     /// The number.
     pub fn get(self) -> usize {
         usize::from(self.0)
+    }
+
+    /// These times and one more, for a reply that is late. It may pass [`Self::MAX`].
+    pub(crate) fn and_late(self) -> Self {
+        Self(self.0 + 1)
     }
 
     /// Every count from 1 up to this one.

@@ -1,19 +1,86 @@
-//! Which keys are safe with how many buckets.
+//! The rules by which a choice is safe or not.
+
+use ctopt_bucketing::Unit;
 
 use crate::adversary::first_where;
-use crate::{Buckets, Error, Queries, Reference, Threat};
+use crate::{
+    Adversary, Attack, Buckets, Enforcement, Error, Exposure, Family, Headroom, MaxLoss, Queries,
+    Reference, Response, Threat, Timing,
+};
+
+/// What a game counts beyond that of Doychev and Köpf. The default adds nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Terms {
+    /// The attacks that a longer key must make up for.
+    pub attack: Attack,
+    /// The loss that the user accepts from leaky code.
+    pub max_loss: MaxLoss,
+    /// How a server holds to the plan, if it is to be deployed.
+    pub enforcement: Option<Enforcement>,
+}
+
+impl Terms {
+    /// These terms, against `attack`.
+    pub fn with_attack(self, attack: Attack) -> Self {
+        Self { attack, ..self }
+    }
+
+    /// These terms, with an accepted loss.
+    pub fn with_max_loss(self, max_loss: MaxLoss) -> Self {
+        Self { max_loss, ..self }
+    }
+
+    /// These terms, enforced or not.
+    pub fn with_enforcement(self, enforcement: Option<Enforcement>) -> Self {
+        Self {
+            enforcement,
+            ..self
+        }
+    }
+}
 
 /// A threat and the security to keep under it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Game {
     threat: Threat,
     reference: Reference,
+    terms: Terms,
+    /// The enforcement's residual bits at the threat's queries, which every bucket count needs.
+    residual_bits: f64,
 }
 
 impl Game {
-    /// The game against `threat` for the security of `reference`.
+    /// The game against `threat` for the security of `reference`, on the default [`Terms`].
+    /// RSA has no bound against the sequential adversary, so it is charged the concurrent one;
+    /// [`Self::with_terms`] refuses that pair.
     pub fn new(threat: Threat, reference: Reference) -> Self {
-        Self { threat, reference }
+        Self {
+            threat,
+            reference,
+            terms: Terms::default(),
+            residual_bits: 0.0,
+        }
+    }
+
+    /// The game on any terms.
+    ///
+    /// # Errors
+    ///
+    /// Where the adversary is sequential, and the game is enforced or counts the sieve.
+    pub fn with_terms(threat: Threat, reference: Reference, terms: Terms) -> Result<Self, Error> {
+        let game = Self {
+            threat,
+            reference,
+            terms,
+            residual_bits: (terms.enforcement).map_or(0.0, |e| e.residual_bits(threat.queries())),
+        };
+        match game.needs_concurrent() {
+            Some(cause) if threat.adversary() != Adversary::Concurrent => {
+                Err(Error::NeedsConcurrent(cause))
+            }
+            _ => Ok(game),
+        }
     }
 
     /// The threat.
@@ -26,56 +93,128 @@ impl Game {
         self.reference
     }
 
-    /// The bits of security that a choice has beyond the reference. It is safe where this is not
-    /// negative; the order grows with the key, so a key below the reference never is.
-    pub fn margin_bits(&self, key_bits: u32, buckets: Buckets) -> Result<f64, Error> {
-        self.margin_after(
-            key_bits,
-            buckets,
-            self.threat.best_response(buckets).loss_bits,
-        )
+    /// The terms.
+    pub fn terms(&self) -> Terms {
+        self.terms
     }
 
-    /// The smallest safe key, or `None` where the family ends first.
-    pub fn min_key_bits(&self, buckets: Buckets) -> Option<u32> {
-        let loss_bits = self.threat.best_response(buckets).loss_bits;
-        let end = u64::from(*self.reference.keys().sizes().end()) + 1;
-        let bits = first_where(self.reference.bits().into(), end, |bits| {
-            self.withstands(bits as u32, buckets, loss_bits)
-        });
-        (bits < end).then_some(bits as u32)
+    /// How a server holds to the plan, if the game is enforced.
+    pub fn enforcement(&self) -> Option<Enforcement> {
+        self.terms.enforcement
     }
 
-    /// The most queries at which a choice is safe, up to the model's 10^18, or `None` where it is
-    /// safe at none. It does not depend on the threat's lifetime or rate. One bucket leaks
-    /// nothing, so there 10^18 stands for no limit.
-    pub fn max_queries(&self, key_bits: u32, buckets: Buckets) -> Option<Queries> {
-        let first_unsafe = first_where(1, Queries::MAX.get() + 1, |queries| {
-            let response = self.threat.response_within(Queries(queries), buckets);
-            !self.withstands(key_bits, buckets, response.loss_bits)
-        });
-        (first_unsafe > 1).then(|| Queries(first_unsafe - 1))
+    /// Checks that the game can be played with costs in `unit`: an enforced one needs times.
+    pub fn check_unit(&self, unit: Unit) -> Result<(), Error> {
+        match self.enforcement() {
+            Some(_) if unit != Unit::Ns => Err(Error::EnforcedCounts(unit)),
+            _ => Ok(()),
+        }
     }
 
-    fn withstands(&self, key_bits: u32, buckets: Buckets, loss_bits: f64) -> bool {
-        self.margin_after(key_bits, buckets, loss_bits)
-            .is_ok_and(|margin| margin >= 0.0)
+    /// The headroom where the user states none: 25% in an enforced game.
+    pub fn default_headroom(&self, unit: Unit) -> Headroom {
+        self.enforcement()
+            .map_or(Headroom::default_for(unit), |_| Headroom::ENFORCED)
     }
 
-    pub(crate) fn margin_after(
-        &self,
-        key_bits: u32,
-        buckets: Buckets,
-        loss_bits: f64,
-    ) -> Result<f64, Error> {
-        let keys = self.reference.keys();
-        let gained = keys.order_bits(key_bits)? - keys.order_bits(self.reference.bits())?;
-        // A leak costs one bit more, as a prime of `w` bits can be as small as `2^(w − 1)`.
-        let lost = if buckets == Buckets::ONE {
-            0.0
-        } else {
-            loss_bits + 1.0
+    /// The numbers of boundaries that leaky code may have: from 1 in an enforced game, and
+    /// otherwise from 2.
+    pub fn leaky_buckets(&self, most: Buckets) -> impl Iterator<Item = Buckets> + use<> {
+        most.up_to().skip(usize::from(self.enforcement().is_none()))
+    }
+
+    /// What `timing` gives away to the threat's queries, and which keys make up for it.
+    pub fn exposure(&self, timing: Timing) -> Exposure {
+        self.exposure_at(timing, self.threat.queries())
+    }
+
+    /// The same, had the key another number of queries to face.
+    pub fn exposure_at(&self, timing: Timing, queries: Queries) -> Exposure {
+        Exposure {
+            timing,
+            response: self.response(timing, queries),
+            reference: self.reference,
+            attack: self.terms.attack,
+            max_loss: self.terms.max_loss,
+        }
+    }
+
+    /// The most queries that a plan may allow a key, or `None` where it is safe at none. That is
+    /// at most the threat's queries for leaky code in an enforced game. Otherwise it is at most
+    /// the model's 10^18, which for constant time stands for no limit.
+    pub fn query_budget(&self, key_bits: u32, timing: Timing) -> Option<Queries> {
+        let limit = match (timing, self.enforcement()) {
+            (Timing::Leaky(_), Some(_)) => self.threat.queries(),
+            _ => Queries::MAX,
         };
-        Ok(gained - lost)
+        let too_many = |count| !self.exposure_at(timing, Queries(count)).is_safe(key_bits);
+        if !too_many(limit.get()) {
+            return Some(limit);
+        }
+        Queries::new(first_where(1, limit.get(), too_many) - 1).ok()
+    }
+
+    /// [`Exposure::margin_bits`], by bucket count. One bucket stands for constant time unless
+    /// the game is enforced.
+    pub fn margin_bits(&self, key_bits: u32, buckets: Buckets) -> Result<f64, Error> {
+        self.exposure(self.timing_of(buckets)).margin_bits(key_bits)
+    }
+
+    /// [`Exposure::min_key_bits`], by bucket count. One bucket stands for constant time unless
+    /// the game is enforced.
+    pub fn min_key_bits(&self, buckets: Buckets) -> Option<u32> {
+        self.exposure(self.timing_of(buckets)).min_key_bits()
+    }
+
+    /// [`Self::query_budget`], by bucket count. One bucket stands for constant time unless the
+    /// game is enforced.
+    pub fn max_queries(&self, key_bits: u32, buckets: Buckets) -> Option<Queries> {
+        self.query_budget(key_bits, self.timing_of(buckets))
+    }
+
+    /// What a row of a plan's requirements is about. One bucket stands for constant time unless
+    /// the game is enforced.
+    pub fn timing_of(&self, buckets: Buckets) -> Timing {
+        match (buckets, self.enforcement()) {
+            (Buckets::ONE, None) => Timing::ConstantTime,
+            _ => Timing::Leaky(buckets),
+        }
+    }
+
+    fn response(&self, timing: Timing, queries: Queries) -> Response {
+        let bound = self.threat.bound();
+        let adversary =
+            (self.needs_concurrent()).map_or(self.threat.adversary(), |_| Adversary::Concurrent);
+        match (timing, self.enforcement()) {
+            (Timing::ConstantTime, _) => adversary.respond(bound, queries, Buckets::ONE),
+            // Padding to one time still leaves two outcomes: that time, and late.
+            (Timing::Leaky(Buckets::ONE), None) => {
+                adversary.respond(bound, queries, Buckets::ONE.and_late())
+            }
+            (Timing::Leaky(boundaries), None) => adversary.respond(bound, queries, boundaries),
+            (Timing::Leaky(boundaries), Some(enforcement)) => {
+                let residual_bits = if queries == self.threat.queries() {
+                    self.residual_bits
+                } else {
+                    enforcement.residual_bits(queries)
+                };
+                Response {
+                    measurements: queries.get(),
+                    search_share: 1.0,
+                    loss_bits: enforcement.loss_bits(bound, boundaries, queries, residual_bits),
+                }
+            }
+        }
+    }
+
+    /// The part of this game, if any, that has a bound only against the concurrent adversary.
+    fn needs_concurrent(&self) -> Option<&'static str> {
+        if self.enforcement().is_some() {
+            Some("an enforced plan")
+        } else if self.reference.keys().family() == Family::Rsa {
+            Some("the rsa family")
+        } else {
+            (self.terms.attack == Attack::Sieve).then_some("the sieve attack")
+        }
     }
 }

@@ -1,9 +1,12 @@
 //! Holds the crate to the model's definitions and to an independent implementation's answers.
 
 mod bounds;
+mod enforced;
 mod equilibrium;
 mod key_sizes;
 mod padding;
+mod residual;
+mod sieve;
 
 use ctopt_bucketing::{Samples, Unit};
 use ctopt_game::*;
@@ -58,4 +61,25 @@ fn by_definition(bound: Bound, b: usize, n: u64) -> f64 {
         Bound::Types => histograms(b, n).len() as f64,
         _ => histograms(b, n).iter().map(best_chance).sum(),
     }
+}
+
+/// A year at 100 queries a second.
+fn a_year() -> Threat {
+    threat(31_536_000.0, 100.0, Adversary::Concurrent, Bound::Tight)
+}
+
+fn leaky(boundaries: usize) -> Timing {
+    Timing::Leaky(buckets(boundaries))
+}
+
+fn enforcement(residual_ns: u64, dither_ns: u64, machine_kinds: u32) -> Enforcement {
+    Enforcement::new(Some(residual_ns), Some(dither_ns), Some(machine_kinds)).unwrap()
+}
+
+fn enforced(enforcement: Enforcement) -> Terms {
+    Terms::default().with_enforcement(Some(enforcement))
+}
+
+fn reference(family: Family, bits: u32) -> Reference {
+    Keys::new(family, None).unwrap().reference(bits).unwrap()
 }

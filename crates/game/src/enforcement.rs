@@ -1,0 +1,147 @@
+//! What a running server shows besides its buckets, and what hiding that costs.
+
+use std::f64::consts::LN_2;
+
+use ctopt_bucketing::{Samples, Schedule};
+
+use crate::{Bound, Buckets, Error, Queries};
+
+/// The dither's mean, in deviations. It is cut off as far above the mean as below.
+const MEAN_DEVIATIONS: u64 = 8;
+
+/// `erfc(8/√2)`: the share of a normal distribution that the dither cuts off.
+const CUT_OFF_SHARE: f64 = 1.244_192_114_854_357e-15;
+
+/// The terms under which a server holds to a plan: the last boundary is a deadline, and each
+/// reply leaves at its boundary plus a normal dither that hides the residual.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Enforcement {
+    residual_ns: u64,
+    dither_ns: u64,
+    machine_kinds: u32,
+}
+
+impl Default for Enforcement {
+    fn default() -> Self {
+        Self::new(None, None, None).expect("the defaults are in range")
+    }
+}
+
+impl Enforcement {
+    /// Checks the settings. The defaults are a residual of 10 µs, a dither of 20 times the
+    /// residual, and one kind of machine.
+    pub fn new(
+        residual_ns: Option<u64>,
+        dither_ns: Option<u64>,
+        machine_kinds: Option<u32>,
+    ) -> Result<Self, Error> {
+        let residual_ns = residual_ns.unwrap_or(10_000);
+        if !(1..=Samples::MAX_VALUE).contains(&residual_ns) {
+            return Err(Error::Residual(residual_ns));
+        }
+        let dither_ns = dither_ns.unwrap_or(20 * residual_ns);
+        if dither_ns > Samples::MAX_VALUE {
+            return Err(Error::Dither(dither_ns));
+        }
+        if dither_ns < residual_ns {
+            return Err(Error::DitherBelowResidual {
+                dither_ns,
+                residual_ns,
+            });
+        }
+        match machine_kinds.unwrap_or(1) {
+            0 => Err(Error::NoMachineKinds),
+            machine_kinds => Ok(Self {
+                residual_ns,
+                dither_ns,
+                machine_kinds,
+            }),
+        }
+    }
+
+    /// ε: the width of the window within which a release may still depend on the work.
+    pub fn residual_ns(self) -> u64 {
+        self.residual_ns
+    }
+
+    /// σ: the dither's standard deviation.
+    pub fn dither_ns(self) -> u64 {
+        self.dither_ns
+    }
+
+    /// The kinds of hardware or build that serve the key over its whole life.
+    pub fn machine_kinds(self) -> u32 {
+        self.machine_kinds
+    }
+
+    /// The dither's mean, 8σ. A draw lies from zero to twice this.
+    pub fn mean_delay_ns(self) -> u64 {
+        MEAN_DEVIATIONS * self.dither_ns
+    }
+
+    /// When an operation that takes `cost_ns` is answered, with the mean dither. One that misses
+    /// the deadline is answered there, with an error.
+    pub fn release(self, schedule: &Schedule, cost_ns: u64) -> u64 {
+        let boundary = schedule.release(cost_ns.min(schedule.last()));
+        boundary.saturating_add(self.mean_delay_ns())
+    }
+
+    /// `log2 F`: what the residual can leak through the dither, for each outcome and each kind of
+    /// machine.
+    ///
+    /// The residual's moments are cut into a grid of cells. The bound is the number of cells times
+    /// what can still be told apart within one, at the best of several grids.
+    pub fn residual_bits(self, queries: Queries) -> f64 {
+        let spans = self.moment_spans(queries);
+        let with_grid = |fineness: u32| {
+            let (mut cell_count_bits, mut cell_span) = (0.0, 0.0);
+            for span in &spans {
+                let parts = (span * f64::from(fineness) / 4.0).ceil();
+                cell_count_bits += parts.log2();
+                cell_span += span / parts;
+            }
+            cell_count_bits + psi(cell_span).log2()
+        };
+        (2..=24).map(with_grid).fold(f64::INFINITY, f64::min)
+    }
+
+    /// The model's `z_k`: the range of each moment of the residual, in units that `queries`
+    /// measurements can just resolve. They fall, as the dither is at least the residual.
+    fn moment_spans(self, queries: Queries) -> Vec<f64> {
+        let a = self.residual_ns as f64 / (2.0 * self.dither_ns as f64);
+        let mut term = (queries.get() as f64).sqrt() * (a * a / 2.0).exp();
+        let spans = (1u32..).map(|k| {
+            term *= a * ((1.0 + a * a) / f64::from(k)).sqrt();
+            if k % 2 == 1 { 2.0 * term } else { term }
+        });
+        spans.take_while(|&span| span >= 1e-12).collect()
+    }
+
+    /// The bits that `queries` can leak through `boundaries` and the deadline, given the
+    /// [`Self::residual_bits`] of as many queries.
+    pub(crate) fn loss_bits(
+        self,
+        bound: Bound,
+        boundaries: Buckets,
+        queries: Queries,
+        residual_bits: f64,
+    ) -> f64 {
+        let outcomes = boundaries.and_late();
+        let each_kind =
+            bound.leak_bits(outcomes, queries.get()) + outcomes.get() as f64 * residual_bits;
+        let cut_off = -(queries.get() as f64) * (-CUT_OFF_SHARE).ln_1p() / LN_2;
+        f64::from(self.machine_kinds) * each_kind + cut_off
+    }
+}
+
+/// `Ψ(x) = Σ x^d / √(d!)`. The terms peak near `d = x²` and then vanish. The sum is about
+/// `e^(x²/2)`, which is finite for the `x` below 37 that 10^18 queries can give.
+fn psi(x: f64) -> f64 {
+    let (mut sum, mut term, mut degree) = (1.0, 1.0, 0.0_f64);
+    while term > sum * f64::EPSILON {
+        degree += 1.0;
+        term *= x / degree.sqrt();
+        sum += term;
+    }
+    sum
+}
