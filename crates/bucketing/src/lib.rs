@@ -6,12 +6,11 @@ mod optimum;
 mod padder;
 mod samples;
 mod schedule;
-mod unit;
 
+pub use ctopt_formats::Unit;
 pub use optimum::{Optimum, optimal_schedules};
 #[doc(hidden)]
 pub use padder::SimulatedClock;
 pub use padder::{Clock, Exceeded, Excess, Held, Padder, PadderError, Query, SystemClock, Tally};
 pub use samples::{Samples, SamplesError};
 pub use schedule::{Schedule, ScheduleError};
-pub use unit::Unit;

@@ -15,12 +15,17 @@ mod measuring;
 mod output;
 mod plan;
 pub mod plot;
-mod sampling;
 mod settings;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+use ctopt_planner::sampling;
+
+/// With the system's allocator alone, a constant-time operation's instruction count would vary
+/// with the state of the heap.
+#[global_allocator]
+static ALLOCATOR: ctopt_workloads::SteadyAllocator = ctopt_workloads::SteadyAllocator;
 
 /// Runs the command that the process's arguments name.
 pub fn run() -> ExitCode {

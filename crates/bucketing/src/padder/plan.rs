@@ -1,10 +1,12 @@
 //! Reading a schedule and a budget out of the JSON of `ctopt solve` or `ctopt bucket`.
 
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use ctopt_formats::buckets::Buckets;
+use ctopt_formats::plan::{Candidate, Plan};
+use ctopt_formats::{Document, Error, Header};
 
 use crate::{Schedule, ScheduleError, Unit};
 
+/// Version 2 is an enforced plan, whose safety rests on a dither that the padder doesn't add.
 const VERSION: u64 = 1;
 
 /// Why a plan can't be enforced.
@@ -20,8 +22,11 @@ pub enum PadderError {
          `ctopt solve --json` or `ctopt bucket --json`"
     )]
     Format(String),
-    /// The document was written by a later release.
-    #[error("this is version {version} of {format}, and only {VERSION} is known; upgrade ctopt")]
+    /// The document is an enforced one, or was written by a later release.
+    #[error(
+        "this is version {version} of {format}, and the padder takes only version {VERSION}; run an \
+         enforced plan with `ctopt proxy` or the ctopt-enforce crate"
+    )]
     Newer {
         /// The document's format.
         format: String,
@@ -42,63 +47,37 @@ pub enum PadderError {
     Boundaries(ScheduleError),
 }
 
-#[derive(Deserialize)]
-#[serde(expecting = "an object with `format` and `version`")]
-struct Header {
-    format: String,
-    version: u64,
-}
-
-// `deserialize_with` makes a field that may be null required all the same: a `max_queries` that got
-// lost must not read as "unlimited".
-#[derive(Deserialize)]
-struct Plan {
-    unit: Unit,
-    #[serde(deserialize_with = "Option::deserialize")]
-    choice: Option<Choice>,
-}
-
-#[derive(Deserialize)]
-struct Choice {
-    constant_time: bool,
-    boundaries: Vec<u64>,
-    #[serde(deserialize_with = "Option::deserialize")]
-    max_queries: Option<u64>,
-}
-
-#[derive(Deserialize)]
-struct Buckets {
-    unit: Unit,
-    boundaries: Vec<u64>,
-    queries: Option<u64>,
-}
-
 /// The schedule in nanoseconds, absent for constant time, and the budget of queries.
 pub(super) fn read(json: &[u8]) -> Result<(Option<Schedule>, Option<u64>), PadderError> {
-    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
-    let Header { format, version } = parse(json)?;
-    let (unit, choice) = match (format.as_str(), version) {
-        ("ctopt-plan", VERSION) => {
-            let plan: Plan = parse(json)?;
-            (plan.unit, plan.choice)
-        }
-        ("ctopt-buckets", VERSION) => {
-            let buckets: Buckets = parse(json)?;
-            let choice = Choice {
-                constant_time: false,
-                boundaries: buckets.boundaries,
-                max_queries: buckets.queries,
-            };
-            (buckets.unit, Some(choice))
-        }
-        ("ctopt-plan" | "ctopt-buckets", 0) => return Err(malformed("there is no version 0")),
-        ("ctopt-plan" | "ctopt-buckets", _) => return Err(PadderError::Newer { format, version }),
-        _ => return Err(PadderError::Format(format)),
+    let header = Header::from_json(json)?;
+    let (unit, enforce, choice) = if header.is(Buckets::FORMAT) {
+        header.check(Buckets::FORMAT, VERSION)?;
+        let buckets = Buckets::from_json(json)?;
+        let choice = Candidate {
+            boundaries: buckets.boundaries,
+            max_queries: buckets.queries,
+            ..Candidate::default()
+        };
+        (buckets.unit, buckets.enforce, Some(choice))
+    } else {
+        header.check(Plan::FORMAT, VERSION)?;
+        let plan = Plan::from_json(json)?;
+        (plan.unit, plan.enforce, plan.choice)
     };
+    if enforce.is_some() {
+        return Err(malformed(
+            "version 1 has no `enforce`, and the padder knows no dither",
+        ));
+    }
     if unit != Unit::Ns {
         return Err(PadderError::NotTime(unit));
     }
     let choice = choice.ok_or(PadderError::NoChoice)?;
+    if choice.max_queries == Some(0) {
+        return Err(malformed(
+            "missing field `max_queries`, or it allows no query",
+        ));
+    }
     let schedule = match (choice.constant_time, choice.boundaries) {
         (true, boundaries) if boundaries.is_empty() => None,
         (true, _) => return Err(malformed("`choice` is constant-time, yet has boundaries")),
@@ -109,8 +88,19 @@ pub(super) fn read(json: &[u8]) -> Result<(Option<Schedule>, Option<u64>), Padde
     Ok((schedule, choice.max_queries))
 }
 
-fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T, PadderError> {
-    serde_json::from_slice(json).map_err(malformed)
+impl From<Error> for PadderError {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Format { found, .. } => Self::Format(found),
+            Error::Newer {
+                format, version, ..
+            } => Self::Newer {
+                format: format.to_owned(),
+                version,
+            },
+            other => malformed(other),
+        }
+    }
 }
 
 fn malformed(problem: impl ToString) -> PadderError {
@@ -147,6 +137,11 @@ mod tests {
             ("\"ns\"", "\"cycles\"", "--meter time"),
             ("\"ns\"", "\"ms\"", "unknown variant `ms`"),
             ("1, \"unit\": \"ns\"", "2", "version 2 of ctopt-plan"),
+            (
+                "\"later\": [{}]",
+                r#""enforce": {"residual_ns": 1, "dither_ns": 9, "machine_kinds": 1}"#,
+                "no dither",
+            ),
             ("\"version\": 1", "\"version\": 0", "no version 0"),
             ("ctopt-plan", "ctopt-costs", "\"ctopt-costs\""),
             ("\"choice\":", "\"choice\": null, \"x\":", "no safe choice"),

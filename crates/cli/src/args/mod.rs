@@ -49,7 +49,10 @@ pub enum Command {
     Schema(generate::SchemaArgs),
     /// What Valgrind runs
     #[command(hide = true)]
-    CountCases(crate::sampling::ChildArgs),
+    CountCases {
+        /// What to run, in JSON
+        spec: String,
+    },
 }
 
 #[cfg(test)]

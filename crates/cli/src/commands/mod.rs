@@ -28,6 +28,11 @@ pub fn run(command: Command) -> Result<Status> {
         Command::Completions(args) => generate::completions(args),
         Command::Man(args) => generate::man(args),
         Command::Schema(args) => generate::schema(args),
-        Command::CountCases(args) => crate::sampling::count_cases(&args).map(|()| Status::Done),
+        Command::CountCases { spec } => {
+            let mut input = Vec::new();
+            std::io::Read::read_to_end(&mut std::io::stdin(), &mut input)?;
+            ctopt_planner::sampling::count_cases(&spec, &input)?;
+            Ok(Status::Done)
+        }
     }
 }

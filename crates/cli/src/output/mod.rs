@@ -1,7 +1,7 @@
 //! Where results, warnings and errors go.
 
 pub mod file;
-pub mod human;
+pub use ctopt_planner::words as human;
 mod progress;
 mod text;
 

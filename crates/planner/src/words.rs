@@ -7,8 +7,11 @@ use ctopt_bucketing::Unit;
 /// Which way to round the digits that are dropped.
 #[derive(Clone, Copy, Debug)]
 pub enum Round {
+    /// To the nearer side.
     Nearest,
+    /// Away from zero.
     Up,
+    /// Towards zero.
     Down,
 }
 

@@ -1,12 +1,26 @@
 //! What a cost is counted in.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
 /// What a cost is counted in. Costs in different units are never compared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[non_exhaustive]
 pub enum Unit {
     /// Nanoseconds: the only unit in which a schedule can be enforced.
@@ -19,20 +33,10 @@ pub enum Unit {
 
 impl Unit {
     /// Every unit.
-    pub const ALL: &[Self] = &[Self::Ns, Self::Instructions, Self::Cycles];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     /// The name used in JSON documents.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Ns => "ns",
-            Self::Instructions => "instructions",
-            Self::Cycles => "cycles",
-        }
-    }
-}
-
-impl fmt::Display for Unit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
+        self.into()
     }
 }

@@ -8,7 +8,9 @@ use ctopt_measure::valgrind::{Callgrind, Run};
 use ctopt_measure::{Experiment, Interleaving};
 use ctopt_workloads::{Spec, Workload};
 
-use super::{Cases, Error, Job, Outcome, child};
+use super::cases::Cases;
+use super::child;
+use super::job::{Error, Job, Outcome};
 
 /// Counts are exact, so children don't disturb each other. Two leave a larger machine usable.
 const MOST_CHILDREN: usize = 2;
@@ -36,25 +38,25 @@ pub(super) fn sample(
     stop: &AtomicBool,
     progress: &mut dyn FnMut(u64, u64),
 ) -> Outcome {
-    let mut pool = Pool {
+    let mut children = Children {
         running: Vec::new(),
         values: vec![Vec::new(); jobs.len()],
         total: jobs.iter().map(|job| job.samples as u64).sum(),
         stop,
         progress,
     };
-    pool.report();
-    let mut error = pool.run_all(callgrind, cases, jobs, seed).err();
+    children.report();
+    let mut error = children.run_all(callgrind, cases, jobs, seed).err();
     if error.is_some() {
         sleep(INTERRUPT_GRACE);
-        error = error.filter(|_| !pool.stopped());
+        error = error.filter(|_| !children.stopped());
     }
-    let values = pool.values;
+    let values = children.values;
     Outcome { values, error }
 }
 
 /// The children at work, which are killed if this is dropped, and the counts of those before them.
-struct Pool<'a> {
+struct Children<'a> {
     /// Each child's job, in the order of starting.
     running: Vec<(usize, Run)>,
     values: Vec<Vec<u64>>,
@@ -63,7 +65,7 @@ struct Pool<'a> {
     progress: &'a mut dyn FnMut(u64, u64),
 }
 
-impl Pool<'_> {
+impl Children<'_> {
     fn run_all(
         &mut self,
         callgrind: &Callgrind,
@@ -81,15 +83,15 @@ impl Pool<'_> {
             let spec = &jobs[job].spec;
             let size = left[job].min(batch_size(spec));
             left[job] -= size;
-            let mut input = Vec::new();
-            for _ in (0..size).take_while(|_| !self.stopped()) {
-                child::encode(&cases.draw(job)?, &mut input);
-            }
+            let drawn = (0..size).take_while(|_| !self.stopped());
+            let drawn = drawn
+                .map(|_| cases.draw(job))
+                .collect::<Result<Vec<_>, _>>()?;
             self.wait_until_at_most(children - 1)?;
             if self.stopped() {
                 return Ok(());
             }
-            let run = callgrind.start(&child::command(spec)?, &input, size)?;
+            let run = callgrind.start(&child::command(spec)?, &child::input(&drawn), size)?;
             self.running.push((job, run));
         }
         self.wait_until_at_most(0)

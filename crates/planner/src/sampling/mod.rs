@@ -2,64 +2,24 @@
 
 mod cases;
 mod child;
+mod job;
 mod valgrind;
 
 use std::sync::atomic::AtomicBool;
 
 use ctopt_measure::valgrind::Callgrind;
 use ctopt_measure::{Meter, Probe};
-use ctopt_workloads::{Class, Spec, SteadyAllocator};
 
 pub use cases::Cases;
-pub use child::{ChildArgs, count_cases};
-
-/// With the system's allocator alone, a constant-time operation's instruction count would vary
-/// with the state of the heap.
-#[global_allocator]
-static ALLOCATOR: SteadyAllocator = SteadyAllocator;
-
-/// So many samples of one spec, on one class of keys and inputs.
-#[derive(Clone, Copy, Debug)]
-pub struct Job {
-    pub spec: Spec,
-    pub class: Class,
-    pub samples: usize,
-}
-
-/// Why sampling failed. Each message is complete, with its remedy.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error(transparent)]
-    Meter(#[from] ctopt_measure::Error),
-    #[error(transparent)]
-    Workload(#[from] ctopt_workloads::Error),
-    #[error("{counter}; and {fallback}")]
-    NoFallback {
-        counter: ctopt_measure::Error,
-        fallback: ctopt_measure::Error,
-    },
-    #[error("can't find ctopt's own binary to run under Valgrind: {0}; use another meter")]
-    NoBinary(std::io::Error),
-}
-
-impl Error {
-    /// Whether the request is sound, and this machine lacks a meter or a library for it.
-    pub fn machine_lacks(&self) -> bool {
-        match self {
-            Self::Meter(error) => error.is_unavailable(),
-            Self::Workload(error) => error.machine_lacks(),
-            Self::NoFallback { .. } | Self::NoBinary(_) => true,
-        }
-    }
-}
-
-/// The costs of each job in the order taken, and the failure that cut the run short, if any.
-pub type Outcome = ctopt_measure::Outcome<Error>;
+pub use child::count_cases;
+pub use job::{Error, Job, Outcome};
 
 /// An open meter.
 #[derive(Debug)]
 pub enum Sampler {
+    /// A clock or a counter of this process.
     Native(Probe),
+    /// Children under Valgrind.
     Valgrind(Callgrind),
 }
 
@@ -149,7 +109,7 @@ pub fn pin(probe: &mut Probe, warn: &mut dyn FnMut(String)) -> Option<ctopt_meas
 mod tests {
     use std::sync::atomic::Ordering;
 
-    use ctopt_workloads::{Backend, Workload};
+    use ctopt_workloads::{Backend, Class, Spec, Workload};
 
     use super::*;
 

@@ -3,17 +3,17 @@
 use ctopt_measure::Experiment;
 use ctopt_workloads::{Case, Generator, Operation, Runner};
 
-use super::{Error, Job};
+use super::job::{Error, Job};
 
 /// The source of each job's cases, and the means to run them.
 #[derive(Debug)]
 pub struct Cases {
-    sources: Vec<Source>,
+    feeds: Vec<Feed>,
     seed: u64,
 }
 
 #[derive(Debug)]
-struct Source {
+struct Feed {
     job: Job,
     runner: Runner,
     /// Made at the first draw, so that a run can be stopped between two searches for a prime.
@@ -24,15 +24,15 @@ struct Source {
 impl Cases {
     /// Checks that every job can run on this machine.
     pub fn new(jobs: &[Job], seed: u64) -> Result<Self, Error> {
-        let source = |&job: &Job| {
-            Ok(Source {
+        let feed = |&job: &Job| {
+            Ok(Feed {
                 job,
                 runner: Runner::new(&job.spec)?,
                 generator: None,
             })
         };
-        let sources = jobs.iter().map(source).collect::<Result<_, Error>>()?;
-        Ok(Self { sources, seed })
+        let feeds = jobs.iter().map(feed).collect::<Result<_, Error>>()?;
+        Ok(Self { feeds, seed })
     }
 }
 
@@ -43,10 +43,10 @@ impl Experiment for Cases {
 
     fn draw(&mut self, job: usize) -> Result<Case, Error> {
         // A control that replayed its twin's cases would find the branch predictor trained on them.
-        let own = self.sources[job].job;
-        let twin = |other: &Source| (other.job.spec, other.job.class) == (own.spec, own.class);
-        let first = self.sources.iter().position(twin).unwrap_or(job);
-        let Source { job, generator, .. } = &mut self.sources[first];
+        let own = self.feeds[job].job;
+        let twin = |other: &Feed| (other.job.spec, other.job.class) == (own.spec, own.class);
+        let first = self.feeds.iter().position(twin).unwrap_or(job);
+        let Feed { job, generator, .. } = &mut self.feeds[first];
         let generator = match generator {
             Some(generator) => generator,
             None => generator.insert(Generator::new(&job.spec, self.seed)?),
@@ -55,7 +55,7 @@ impl Experiment for Cases {
     }
 
     fn set_up(&mut self, job: usize, case: &Case) -> Result<Operation, Error> {
-        Ok(self.sources[job].runner.prepare(case)?)
+        Ok(self.feeds[job].runner.prepare(case)?)
     }
 
     fn run(&mut self, operation: &mut Operation) {

@@ -1,0 +1,192 @@
+//! The cost table, which `bench` writes and `solve` reads.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::value::RawValue;
+use strum::Display;
+
+use crate::document::parse;
+use crate::lenient::{unit, whole};
+use crate::{Document, Error, Tag, Unit};
+
+/// Measured costs of backends at key sizes. Readers ignore unknown fields; `bench` keeps them.
+/// The fields from `meter` to `versions` describe the latest run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(title = "ctopt cost table")
+)]
+pub struct Table {
+    /// The kind of document.
+    pub format: Tag<Self>,
+    /// The format's version: 1.
+    #[serde(deserialize_with = "whole")]
+    pub version: u64,
+    /// What every cost is in.
+    #[serde(deserialize_with = "unit")]
+    pub unit: Unit,
+    /// What the key sizes are sizes of.
+    pub family: String,
+    /// The fixed modulus size of a prime-order subgroup.
+    #[serde(
+        default,
+        deserialize_with = "whole",
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub modulus_bits: Option<u32>,
+    /// The operation that was measured.
+    pub workload: String,
+    /// The meter that was read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub meter: Option<String>,
+    /// The seed of the keys, the inputs and their order.
+    #[serde(
+        default,
+        deserialize_with = "whole",
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub seed: Option<u64>,
+    /// When the run started, in RFC 3339.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub date: Option<String>,
+    /// The processor.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cpu: Option<String>,
+    /// The arithmetic kernel, such as `adx` or `portable`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kernel: Option<String>,
+    /// The version of ctopt, and of the library behind each backend that has one.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub versions: BTreeMap<String, String>,
+    /// One for each backend and key size.
+    pub cells: Vec<Cell>,
+    /// The fields that this release doesn't know.
+    #[serde(flatten, skip_deserializing)]
+    #[cfg_attr(feature = "schema", schemars(skip))]
+    pub unknown: Unknown,
+}
+
+/// One backend at one key size.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Cell {
+    /// The code that was measured.
+    pub backend: String,
+    /// Whether its cost is independent of secrets.
+    pub constant_time: bool,
+    /// The key's size.
+    #[serde(deserialize_with = "whole")]
+    pub key_bits: u32,
+    /// The blinding that ran inside each sample. Absent where that is not known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub blinding: Option<Blinding>,
+    /// The `date` of the run that measured this cell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub date: Option<String>,
+    /// The `seed` of the run that measured this cell.
+    #[serde(
+        default,
+        deserialize_with = "whole",
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub seed: Option<u64>,
+    /// The meter that measured this cell. Where absent, the table's did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub meter: Option<String>,
+    /// The name and version of the library that this cell was measured on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub library: Option<String>,
+    /// The cost of the backend's most expensive key.
+    #[serde(
+        default,
+        deserialize_with = "whole",
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub worst_case: Option<u64>,
+    /// One cost for each operation, each with a fresh key and input, in the order taken.
+    #[serde(deserialize_with = "whole", serialize_with = "on_one_line")]
+    pub samples: Vec<u64>,
+    /// The fields that this release doesn't know.
+    #[serde(flatten, skip_deserializing)]
+    #[cfg_attr(feature = "schema", schemars(skip))]
+    pub unknown: Unknown,
+}
+
+/// How the input of each sample was blinded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Blinding {
+    /// Not at all: the backend is constant-time, or its cell gets no leak bound.
+    None,
+    /// From a precomputed pair, squared after each use.
+    Squared,
+    /// With fresh randomness.
+    Fresh,
+}
+
+/// Fields that are kept as the text that they were, which takes no more memory than the file.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Unknown(BTreeMap<Box<str>, Box<RawValue>>);
+
+impl PartialEq for Unknown {
+    fn eq(&self, other: &Self) -> bool {
+        let [own, other] =
+            [self, other].map(|all| all.0.iter().map(|(key, value)| (key, value.get())));
+        own.eq(other)
+    }
+}
+
+impl Unknown {
+    fn without(mut self, known: &str) -> Self {
+        known.split(' ').for_each(|key| drop(self.0.remove(key)));
+        self
+    }
+}
+
+const TABLE_FIELDS: &str =
+    "format version unit family modulus_bits workload meter seed date cpu kernel versions cells";
+const CELL_FIELDS: &str =
+    "backend constant_time key_bits blinding date seed meter library worst_case samples";
+
+impl Document for Table {
+    const FORMAT: &str = "ctopt-costs";
+}
+
+impl Table {
+    /// Reads a table that is to be written back, with the fields that this release doesn't know.
+    pub fn from_json_keeping_unknown(json: &[u8]) -> Result<Self, Error> {
+        #[derive(Deserialize)]
+        struct Cells<'a> {
+            #[serde(borrow)]
+            cells: Vec<&'a RawValue>,
+        }
+        let mut table = Self::from_json(json)?;
+        table.unknown = parse::<Unknown>(json)?.without(TABLE_FIELDS);
+        for (cell, text) in table.cells.iter_mut().zip(parse::<Cells>(json)?.cells) {
+            cell.unknown = parse::<Unknown>(text.get().as_bytes())?.without(CELL_FIELDS);
+        }
+        Ok(table)
+    }
+
+    /// The cell of a backend at a key size.
+    pub fn find(&self, backend: &str, key_bits: u32) -> Option<&Cell> {
+        (self.cells.iter()).find(|cell| cell.backend == backend && cell.key_bits == key_bits)
+    }
+
+    /// The blinding of the cells that have any.
+    pub fn blinding(&self) -> Option<Blinding> {
+        (self.cells.iter()).find_map(|cell| cell.blinding.filter(|&used| used != Blinding::None))
+    }
+}
+
+/// Keeps a pretty-printed table to a few lines a cell.
+fn on_one_line<S: Serializer>(samples: &[u64], serializer: S) -> Result<S::Ok, S::Error> {
+    serde_json::value::to_raw_value(samples)
+        .map_err(serde::ser::Error::custom)?
+        .serialize(serializer)
+}

@@ -1,0 +1,104 @@
+//! The plan, which `solve` writes, and the parts of it that other documents share.
+
+mod candidate;
+mod evidence;
+mod setting;
+
+use serde::{Deserialize, Serialize};
+
+use crate::costs::Blinding;
+use crate::lenient::{unit, whole};
+use crate::{Document, Tag, Unit, Warning};
+pub use candidate::{Candidate, Capacity, PresentKey, Slower};
+pub use evidence::{Source, SourceKind, Unmeasured};
+pub use setting::{Ceiling, Enforce, Key, Padding, Requirement, Threat};
+
+/// The cheapest safe deployment, and the others that are safe. Costs are in `unit`.
+//
+// A plan may be trimmed to `unit` and its choice's `constant_time`, `boundaries` and `max_queries`.
+// What it leaves out reads as zero or empty, which is no valid size, rate or name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(title = "ctopt plan")
+)]
+pub struct Plan {
+    /// The kind of document.
+    pub format: Tag<Self>,
+    /// 2 for an enforced plan, and otherwise 1.
+    #[serde(deserialize_with = "whole")]
+    pub version: u64,
+    /// What the key must withstand.
+    #[serde(default)]
+    pub threat: Threat,
+    /// The security to match.
+    #[serde(default)]
+    pub key: Key,
+    /// How leaky samples were prepared.
+    #[serde(default)]
+    pub padding: Padding,
+    /// What an enforced plan pays for. Absent from version 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub enforce: Option<Enforce>,
+    /// The operation that was priced.
+    #[serde(default)]
+    pub workload: String,
+    /// What every cost is in.
+    #[serde(deserialize_with = "unit")]
+    pub unit: Unit,
+    /// Where the costs came from.
+    #[serde(default)]
+    pub sources: Vec<Source>,
+    /// What each bucket count asks of the key.
+    #[serde(default)]
+    pub requirements: Vec<Requirement>,
+    /// The cheapest safe candidate.
+    // `deserialize_with` makes the field required, though it may be null.
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub choice: Option<Candidate>,
+    /// The cheapest safe constant-time candidate.
+    pub baseline: Option<Candidate>,
+    /// The cheapest safe leaky candidate.
+    pub best_leaky: Option<Candidate>,
+    /// 1 − best_leaky / baseline: negative where constant time wins.
+    pub saving: Option<f64>,
+    /// How the choice was blinded when it was measured. Null where its source doesn't say.
+    pub blinding: Option<Blinding>,
+    /// Whether the proof covers the choice: it is constant-time, or freshly blinded and priced
+    /// against the concurrent adversary.
+    #[serde(default)]
+    pub proved: bool,
+    /// An approximate 95% block-bootstrap interval for `saving`, with the boundaries held fixed.
+    pub saving_interval: Option<[f64; 2]>,
+    /// All safe candidates, cheapest first.
+    #[serde(default)]
+    pub candidates: Vec<Candidate>,
+    /// What leaky code would lose with a key of the reference size. Null where none was measured
+    /// at that size.
+    pub present_key: Option<PresentKey>,
+    /// The bucket counts that could not compete, as no long enough key was measured.
+    #[serde(default)]
+    pub unmeasured: Vec<Unmeasured>,
+    /// The choice on a slower machine, with its boundaries fixed.
+    #[serde(default)]
+    pub if_slower: Vec<Slower>,
+    /// What the load takes. Null without a load, or where costs are not in ns.
+    pub capacity: Option<Capacity>,
+    /// What the whole access rate would take. Null where costs are not in ns.
+    pub capacity_at_access_rate: Option<Capacity>,
+    /// What a leaky choice relies on. Empty for a constant-time choice.
+    #[serde(default)]
+    pub assumptions: Vec<String>,
+    /// What to do next, with the commands.
+    #[serde(default)]
+    pub next_steps: Vec<String>,
+    /// What the reader should know.
+    #[serde(default)]
+    pub warnings: Vec<Warning>,
+}
+
+impl Document for Plan {
+    const FORMAT: &str = "ctopt-plan";
+    const NEWEST: u64 = 2;
+}

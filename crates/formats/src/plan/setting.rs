@@ -1,0 +1,120 @@
+//! The question that a plan answers: the threat, the key, and how replies are padded.
+
+use serde::{Deserialize, Serialize};
+
+use crate::lenient::whole;
+
+/// What the key must withstand.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct Threat {
+    /// How long one key is in use.
+    pub key_lifetime_s: f64,
+    /// The most operations a second under one key.
+    pub access_rate: f64,
+    /// The queries that the key can face.
+    #[serde(deserialize_with = "whole")]
+    pub queries: u64,
+    /// Whether the adversary searches while it measures.
+    pub adversary: String,
+    /// The bound on the leak.
+    pub bound: String,
+    /// The attack whose loss is paid for. Where absent, `generic`.
+    pub attack: Option<String>,
+    /// The adversary's group operations per second, if given.
+    pub offline_rate: Option<f64>,
+    /// The group operations in the key's whole lifetime, given an offline rate.
+    pub offline_steps: Option<f64>,
+}
+
+/// The security to match.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct Key {
+    /// What the key sizes are sizes of.
+    pub family: String,
+    /// The key size that would do with no side channel.
+    #[serde(deserialize_with = "whole")]
+    pub reference_bits: u32,
+    /// The fixed modulus size of a prime-order subgroup.
+    #[serde(deserialize_with = "whole")]
+    pub modulus_bits: Option<u32>,
+    /// The standard group, such as `ffdhe2048`.
+    pub group: Option<String>,
+    /// The loss of security that the user accepts.
+    pub max_loss_bits: f64,
+}
+
+/// How leaky samples were prepared.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct Padding {
+    /// What was added to each sample.
+    #[serde(deserialize_with = "whole")]
+    pub headroom_percent: u16,
+    /// Where the last boundary came from.
+    pub ceiling: Ceiling,
+}
+
+/// Where the last boundary came from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Ceiling {
+    /// It was worked out from the largest cost.
+    #[default]
+    Auto,
+    /// It is the largest sample.
+    Observed,
+    /// The user gave it.
+    Fixed,
+}
+
+/// What an enforced plan pays for.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Enforce {
+    /// The most by which a release may still depend on the work.
+    #[serde(deserialize_with = "whole")]
+    pub residual_ns: u64,
+    /// The standard deviation of the random delay that hides the residual. Its mean is 8 times this.
+    #[serde(deserialize_with = "whole")]
+    pub dither_ns: u64,
+    /// The kinds of hardware or build that serve the key in its life.
+    #[serde(deserialize_with = "whole")]
+    pub machine_kinds: u64,
+}
+
+impl Enforce {
+    /// The version of a plan or a list of buckets with this `enforce`. A reader of version 1 knows
+    /// no dither, so it must refuse an enforced one.
+    pub fn version(enforce: Option<Self>) -> u64 {
+        if enforce.is_some() { 2 } else { 1 }
+    }
+}
+
+/// What one bucket count asks of the key.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct Requirement {
+    /// The number of boundaries. Unless the plan is enforced, 1 stands for constant time.
+    #[serde(deserialize_with = "whole")]
+    pub buckets: usize,
+    /// The bits of security lost against the reference.
+    pub loss_bits: f64,
+    /// The timing measurements in the adversary's best response.
+    #[serde(deserialize_with = "whole")]
+    pub measurements: u64,
+    /// The group operations in the adversary's best response, given an offline rate.
+    pub offline_steps: Option<f64>,
+    /// The shortest safe key; null where the family ends first.
+    #[serde(deserialize_with = "whole")]
+    pub min_key_bits: Option<u32>,
+    /// The length of that key's secret exponent.
+    #[serde(deserialize_with = "whole")]
+    pub exponent_bits: Option<u32>,
+}
