@@ -23,6 +23,7 @@ mod meter;
 mod order;
 mod probe;
 pub mod process;
+mod proof;
 mod sampling;
 pub mod valgrind;
 

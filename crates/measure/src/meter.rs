@@ -1,14 +1,28 @@
 //! The ways to put a cost on an operation.
 
-use std::fmt;
 use std::str::FromStr;
 
 use ctopt_bucketing::Unit;
 use serde::{Deserialize, Serialize};
+use strum::{Display, IntoStaticStr, VariantArray};
 
 /// A way to put a cost on an operation.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    Display,
+    IntoStaticStr,
+    VariantArray,
+)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Meter {
     /// The hardware counter of instructions retired in user space.
@@ -17,7 +31,7 @@ pub enum Meter {
     Valgrind,
     /// The hardware counter of cycles in user space.
     Cycles,
-    /// The task clock, which stops while the thread is off the processor.
+    /// The thread's own clock, which stops while it is off the processor.
     CpuTime,
     /// The monotonic clock.
     #[default]
@@ -26,23 +40,28 @@ pub enum Meter {
 
 impl Meter {
     /// Every meter.
-    pub const ALL: &[Self] = &[
-        Self::Instructions,
-        Self::Valgrind,
-        Self::Cycles,
-        Self::CpuTime,
-        Self::Time,
-    ];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     /// The name used in flags, configs and cost tables.
     pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    /// One line that describes it, for help and completions.
+    pub fn summary(self) -> &'static str {
         match self {
-            Self::Instructions => "instructions",
-            Self::Valgrind => "valgrind",
-            Self::Cycles => "cycles",
-            Self::CpuTime => "cpu-time",
-            Self::Time => "time",
+            Self::Instructions => "The hardware counter of instructions, or else Valgrind",
+            Self::Valgrind => "Exact instruction counts; slow, but it needs no counter",
+            Self::Cycles => "The hardware counter of cycles",
+            Self::CpuTime => "The time that the thread spends on a processor",
+            Self::Time => "The monotonic clock, which is the one to deploy by",
         }
+    }
+
+    /// Whether the same operation always gets the same count. A hardware count of instructions
+    /// doesn't: it varies by a few with interrupts.
+    pub fn is_exact(self) -> bool {
+        self == Self::Valgrind
     }
 
     /// The meter of exactly this name.
@@ -57,12 +76,6 @@ impl Meter {
             Self::Cycles => Unit::Cycles,
             Self::CpuTime | Self::Time => Unit::Ns,
         }
-    }
-}
-
-impl fmt::Display for Meter {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
     }
 }
 

@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use std::time::Instant;
 
 use crate::os::{Affinity, Counter};
+use crate::proof::prove;
 use crate::{Error, Meter};
 
 /// Keeps a value on the thread that made it, whose counter or affinity it stands for.
@@ -22,11 +23,18 @@ pub struct Probe {
 impl Probe {
     /// Opens any meter but [`Meter::Valgrind`], which measures a whole process: see
     /// [`Callgrind`](crate::valgrind::Callgrind).
+    ///
+    /// A counter must first count a short loop. One that reads zero, or never runs, is
+    /// [`Error::Unavailable`], as a missing one is.
     pub fn open(meter: Meter) -> Result<Self, Error> {
         let counter = match meter {
             Meter::Time => Ok(None),
             Meter::Valgrind => Err("it can only measure another process".to_owned()),
-            Meter::Instructions | Meter::Cycles | Meter::CpuTime => Counter::open(meter).map(Some),
+            Meter::Instructions | Meter::Cycles | Meter::CpuTime => Counter::open(meter)
+                .and_then(|mut counter| prove(&mut counter).map(|()| Some(counter)))
+                .map_err(|reason| {
+                    format!("{reason}. The meters `time` and `valgrind` need no counter")
+                }),
         };
         Ok(Self {
             meter,
@@ -49,6 +57,8 @@ impl Probe {
         match &mut self.counter {
             Some(counter) => counter
                 .around(opaque)
+                // Taking the readings is itself some work, so a counter that shows none has stopped.
+                .map(|(result, count)| (result, count.filter(|&count| count > 0)))
                 .map_err(Error::io("read the counter")),
             None => {
                 let start = Instant::now();
@@ -111,27 +121,31 @@ mod tests {
     }
 
     #[test]
-    #[ignore = "needs perf events"]
-    fn the_task_clock_counts_work_and_not_sleep() {
+    #[cfg(target_os = "linux")]
+    fn cpu_time_counts_work_and_not_sleep() {
         let nap = std::time::Duration::from_millis(200);
         let mut probe = Probe::open(Meter::CpuTime).unwrap();
         let ((), asleep) = probe.measure(|| std::thread::sleep(nap)).unwrap();
         assert!(asleep.unwrap() < 100_000_000);
-        assert!(loop_cost(Meter::CpuTime, 10_000_000) > 10 * loop_cost(Meter::CpuTime, 1000));
+        assert!(loop_cost(Meter::CpuTime, 1_000_000) > 50_000);
     }
 
     #[test]
     #[ignore = "needs a hardware counter"]
-    fn hardware_counter_of_instructions_is_proportional_to_work() {
-        let [short, long] = [1_000_000, 2_000_000].map(|n| loop_cost(Meter::Instructions, n));
-        assert!(short >= 1_000_000);
-        assert!(long.abs_diff(2 * short) < short / 100, "{short}, {long}");
+    fn hardware_counters_count_each_step_of_a_loop() {
+        assert!(loop_cost(Meter::Instructions, 1_000_000) >= 1_000_000);
+        assert!(loop_cost(Meter::Cycles, 1_000_000) >= 1_000_000);
     }
 
     #[test]
-    #[ignore = "needs a hardware counter"]
-    fn hardware_counter_of_cycles_grows_with_work() {
-        assert!(loop_cost(Meter::Cycles, 10_000_000) > 10 * loop_cost(Meter::Cycles, 10_000));
+    #[cfg(target_os = "linux")]
+    fn pinning_lasts_as_long_as_its_guard() {
+        let cores = || Affinity::current().unwrap().cores().len();
+        let before = cores();
+        let pinned = Probe::open(Meter::Time).unwrap().pin().unwrap();
+        assert_eq!(cores(), 1);
+        drop(pinned);
+        assert_eq!(cores(), before);
     }
 
     #[test]

@@ -2,30 +2,41 @@
 
 use std::io::{self, ErrorKind};
 
-use perf_event::events::{Event, Hardware, Software};
+use perf_event::events::Hardware;
 use perf_event::{Builder, CountAndTime};
 use rustix::io::Errno;
 use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
+use rustix::time::{ClockId, clock_gettime};
 
 use crate::Meter;
 
-/// A `perf_event` counter of the thread that opened it. It runs all the time, and a measurement is
-/// the difference of two readings.
+/// A counter of the thread that opened it. It runs all the time, and a measurement is the
+/// difference of two readings.
 #[derive(Debug)]
-pub(crate) struct Counter(perf_event::Counter);
+pub(crate) enum Counter {
+    Perf(perf_event::Counter),
+    /// Unlike perf's task clock, this needs no permission.
+    ThreadClock,
+}
 
 impl Counter {
     /// Opens the counter, or says why not and what to do.
     pub(crate) fn open(meter: Meter) -> Result<Self, String> {
-        let event: Event = match meter {
-            Meter::Instructions => Hardware::INSTRUCTIONS.into(),
-            Meter::Cycles => Hardware::CPU_CYCLES.into(),
-            Meter::CpuTime => Software::TASK_CLOCK.into(),
+        let event = match meter {
+            Meter::Instructions => Hardware::INSTRUCTIONS,
+            Meter::Cycles => Hardware::CPU_CYCLES,
+            Meter::CpuTime => return Ok(Self::ThreadClock),
             Meter::Valgrind | Meter::Time => return Err("it is no counter".to_owned()),
         };
-        let mut builder = Builder::new().kind(event);
+        Self::build(Builder::new().kind(event))
+    }
+
+    pub(crate) fn build(mut builder: Builder) -> Result<Self, String> {
         builder.exclude_kernel(true).exclude_hv(true).enabled(true);
-        builder.build().map(Self).map_err(|error| explain(&error))
+        builder
+            .build()
+            .map(Self::Perf)
+            .map_err(|error| explain(&error))
     }
 
     /// The count during `operation`, or `None` if the counter missed part of it.
@@ -34,10 +45,26 @@ impl Counter {
         &mut self,
         operation: impl FnOnce() -> T,
     ) -> io::Result<(T, Option<u64>)> {
-        let before = self.0.read_count_and_time()?;
+        let before = self.read()?;
         let result = operation();
-        let after = self.0.read_count_and_time()?;
+        let after = self.read()?;
         Ok((result, whole_count(&before, &after)))
+    }
+
+    #[inline]
+    fn read(&mut self) -> io::Result<CountAndTime> {
+        match self {
+            Self::Perf(counter) => counter.read_count_and_time(),
+            Self::ThreadClock => {
+                let now = clock_gettime(ClockId::ThreadCPUTime);
+                let count = now.tv_sec as u64 * 1_000_000_000 + now.tv_nsec as u64;
+                Ok(CountAndTime {
+                    count,
+                    time_enabled: count,
+                    time_running: count,
+                })
+            }
+        }
     }
 }
 
@@ -53,17 +80,15 @@ fn explain(error: &io::Error) -> String {
     let absent = [Errno::NOENT, Errno::NODEV, Errno::OPNOTSUPP];
     let advice = match Errno::from_io_error(error) {
         Some(code) if absent.contains(&code) => {
-            "this machine has no such counter, as is usual in a virtual machine. The meters \
-             `valgrind` and `time` need none"
+            "this machine has no such counter, as is usual in a virtual machine"
         }
-        Some(Errno::NOSYS) => {
-            "this kernel has no perf events. The meters `valgrind` and `time` need none"
-        }
+        Some(Errno::NOSYS) => "this kernel has no perf events",
         _ if error.kind() == ErrorKind::PermissionDenied => {
-            "perf events are forbidden here. Run `sysctl kernel.perf_event_paranoid=2` as root, or \
-             give the container `--cap-add PERFMON`"
+            "perf events are forbidden here. Run `sysctl kernel.perf_event_paranoid=2` as root on \
+             the host. A container also needs `--cap-add PERFMON`, to lift its seccomp filter; on \
+             Debian and Ubuntu that alone is not enough"
         }
-        _ => "the counter would not open. The meters `valgrind` and `time` need none",
+        _ => "the counter would not open",
     };
     format!("{advice} (perf_event_open: {error})")
 }
@@ -102,7 +127,6 @@ impl Affinity {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Probe;
 
     #[test]
     fn only_time_missed_between_the_readings_spoils_a_count() {
@@ -126,15 +150,5 @@ mod tests {
         ] {
             assert!(explain(&code.into()).contains(remedy), "{code}");
         }
-    }
-
-    #[test]
-    fn pinning_lasts_as_long_as_its_guard() {
-        let cores = || Affinity::current().unwrap().cores().len();
-        let before = cores();
-        let pinned = Probe::open(Meter::Time).unwrap().pin().unwrap();
-        assert_eq!(cores(), 1);
-        drop(pinned);
-        assert_eq!(cores(), before);
     }
 }

@@ -9,7 +9,7 @@ pub(crate) enum Counter {}
 
 impl Counter {
     pub(crate) fn open(_meter: Meter) -> Result<Self, String> {
-        Err("perf events exist only on Linux. The meter `time` works everywhere".to_owned())
+        Err("it exists only on Linux".to_owned())
     }
 
     pub(crate) fn around<T>(&mut self, _: impl FnOnce() -> T) -> io::Result<(T, Option<u64>)> {
