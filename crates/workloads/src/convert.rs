@@ -1,6 +1,6 @@
 //! Between the variable-time numbers of set-up and the constant-time numbers of a run.
 
-use ctopt_ctcore::Nat;
+use ctopt_ctcore::{Kernel, Modulus, Nat};
 use num_bigint::BigUint;
 
 /// `number`, announced as `bits` long. What is allocated doesn't depend on its value.
@@ -26,4 +26,9 @@ pub(crate) fn big_from_limbs(limbs: &[u64]) -> BigUint {
         .iter()
         .flat_map(|&limb| [limb as u32, (limb >> 32) as u32]);
     BigUint::new(halves.collect())
+}
+
+/// A public, non-zero number as a modulus to invert or divide by.
+pub(crate) fn public_modulus(value: &Nat, kernel: Kernel) -> Modulus {
+    Modulus::with_kernel(value, kernel).expect("moduli are checked to be odd, or made non-zero")
 }

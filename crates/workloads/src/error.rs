@@ -1,5 +1,6 @@
 //! Why a workload can't be run, or went wrong.
 
+use crate::fault::Fault;
 use crate::{Backend, Workload};
 
 /// Why a workload can't be run, or went wrong.
@@ -47,5 +48,25 @@ impl Error {
     /// Whether the request is sound, and this machine lacks something that it needs.
     pub fn machine_lacks(&self) -> bool {
         matches!(self, Self::LibraryMissing { .. })
+    }
+}
+
+#[doc(hidden)]
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::WrongCase => Self::BadCase("it was made for another workload, size or blinding"),
+            Fault::Library {
+                name,
+                package,
+                variable,
+                reason,
+            } => Self::LibraryMissing {
+                library: name,
+                package,
+                variable,
+                reason,
+            },
+        }
     }
 }

@@ -1,8 +1,9 @@
 //! Making cases: all the set-up that is too slow to do beside a measurement.
 
-use crate::setup::{Draw, Shape};
-use crate::tasks::{self, Maker, Request};
-use crate::{Backend, Case, Class, Error, Spec};
+use crate::backends::definition::Strategy;
+use crate::setup::{Draw, KeyPattern};
+use crate::tasks::definition::{Maker, NextCase};
+use crate::{Case, Class, Error, Spec};
 
 /// Makes the cases for one [`Spec`].
 ///
@@ -10,7 +11,7 @@ use crate::{Backend, Case, Class, Error, Spec};
 /// share one modulus, or one pool of keys.
 pub struct Generator {
     maker: Maker,
-    worst: Shape,
+    worst: KeyPattern,
     fresh: Draw,
     fixed_key: Draw,
     fixed_input: Draw,
@@ -20,13 +21,14 @@ impl Generator {
     /// Checks the sizes and finds the modulus, which takes seconds from about 4096 bits. It needs
     /// no system library.
     pub fn new(spec: &Spec, seed: u64) -> Result<Self, Error> {
-        spec.check_request()?;
-        let draw = |purpose| Draw::new(seed, purpose, spec.key_bits as usize);
+        let task = spec.for_task()?;
+        let draw = |purpose| Draw::new(seed, purpose, task.key_bits);
         Ok(Self {
-            maker: (tasks::definition(spec.workload).maker)(spec, seed),
-            worst: match spec.backend {
-                Backend::LeakySquareMultiply => Shape::WorstForBits,
-                _ => Shape::WorstForWindows,
+            maker: (spec.workload.definition().maker)(&task, seed),
+            worst: if task.backend.strategy() == Some(Strategy::SquareMultiply) {
+                KeyPattern::WorstForBits
+            } else {
+                KeyPattern::WorstForWindows
             },
             fresh: draw(*b"fresh   "),
             fixed_key: draw(*b"key     "),
@@ -37,26 +39,26 @@ impl Generator {
     /// The next case of a class. A weight beyond what the key can hold is taken as the nearest
     /// that it can.
     pub fn case(&mut self, class: Class) -> Case {
-        let mut request = Request {
-            shape: match class {
-                Class::Random | Class::FixedInput | Class::RandomInput => Shape::Uniform,
+        let mut next = NextCase {
+            pattern: match class {
+                Class::Random | Class::FixedInput | Class::RandomInput => KeyPattern::Uniform,
                 Class::WorstCase => self.worst,
-                Class::LightKey => Shape::Light,
-                Class::HeavyKey => Shape::Heavy,
-                Class::Weight(weight) => Shape::Weight(weight as usize),
+                Class::LightKey => KeyPattern::Light,
+                Class::HeavyKey => KeyPattern::Heavy,
+                Class::Weight(weight) => KeyPattern::Weight(weight as usize),
             },
             key: self.fresh.fork(),
             input: self.fresh.fork(),
             blinding: self.fresh.fork(),
         };
         if matches!(class, Class::FixedInput | Class::RandomInput) {
-            request.key = self.fixed_key.clone();
+            next.key = self.fixed_key.clone();
         }
         if class == Class::FixedInput {
-            request.input = self.fixed_input.clone();
+            next.input = self.fixed_input.clone();
         }
-        let seed = request.blinding.bits(64);
-        let mut case = (self.maker)(&mut request);
+        let seed = next.blinding.bits(64);
+        let mut case = (self.maker)(&mut next);
         // First comes the seed of whatever randomness the run itself draws.
         case.operands.insert(0, seed);
         case

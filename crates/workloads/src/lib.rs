@@ -25,12 +25,17 @@
 
 #[allow(unsafe_code)]
 mod arena;
-mod backend;
+mod backends;
+mod blinded;
+mod blinding;
+mod cache;
 mod case;
+mod case_bytes;
 mod convert;
 mod error;
+mod fault;
 mod generator;
-mod library;
+mod installed;
 mod names;
 mod operands;
 mod ring;
@@ -38,11 +43,13 @@ mod runner;
 mod service;
 mod setup;
 mod spec;
+mod table;
+mod task_spec;
 mod tasks;
-mod workload;
 
 pub use arena::SteadyAllocator;
-pub use backend::Backend;
+pub use backends::Backend;
+pub use blinding::Blinding;
 pub use case::{Case, Class};
 pub use ctopt_ctcore::Kernel;
 pub use error::Error;
@@ -50,4 +57,4 @@ pub use generator::Generator;
 pub use runner::{Operation, Runner};
 pub use service::ElgamalKey;
 pub use spec::Spec;
-pub use workload::{Blinding, Workload};
+pub use tasks::{KeyKind, Workload};

@@ -1,30 +1,18 @@
-//! What every enum of the catalogue shares: a list, names, look-up and serde by name.
+//! Listing backends, workloads and blindings, and finding one by the name that users type.
 
-/// Declares a public enum whose variants have the names that users type.
-macro_rules! named_enum {
-    (
-        $(#[$meta:meta])*
-        $type:ident, $kind:literal {
-            $($(#[$variant_meta:meta])* $variant:ident = $name:literal,)+
-        }
-    ) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        #[derive(serde::Serialize, serde::Deserialize)]
-        #[non_exhaustive]
-        pub enum $type {
-            $($(#[$variant_meta])* #[serde(rename = $name)] $variant,)+
-        }
+use std::str::FromStr;
 
+use crate::{Backend, Blinding, Error, Workload};
+
+macro_rules! names {
+    ($type:ident, $kind:literal) => {
         impl $type {
             #[doc = concat!("Every ", $kind, ".")]
-            pub const ALL: &[Self] = &[$(Self::$variant),+];
+            pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
 
             /// The name used on the command line and in files.
             pub fn name(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $name,)+
-                }
+                self.into()
             }
 
             #[doc = concat!("The ", $kind, " with exactly this name.")]
@@ -33,21 +21,15 @@ macro_rules! named_enum {
             }
         }
 
-        impl std::fmt::Display for $type {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.pad(self.name())
-            }
-        }
+        impl FromStr for $type {
+            type Err = Error;
 
-        impl std::str::FromStr for $type {
-            type Err = $crate::Error;
-
-            fn from_str(name: &str) -> Result<Self, Self::Err> {
+            fn from_str(name: &str) -> Result<Self, Error> {
                 Self::from_name(name).ok_or_else(|| {
-                    $crate::Error::Unsupported(format!(
-                        "there is no {} named {name:?}; choose one of {}",
-                        $kind,
-                        [$($name),+].join(", "),
+                    let names: Vec<_> = Self::ALL.iter().map(|item| item.name()).collect();
+                    let (kind, names) = ($kind, names.join(", "));
+                    Error::Unsupported(format!(
+                        "there is no {kind} named {name:?}; choose one of {names}"
                     ))
                 })
             }
@@ -55,4 +37,6 @@ macro_rules! named_enum {
     };
 }
 
-pub(crate) use named_enum;
+names!(Backend, "backend");
+names!(Workload, "workload");
+names!(Blinding, "blinding");

@@ -1,62 +1,26 @@
 //! Reading a case's operands in order, as checked numbers of announced lengths.
 
-use std::any::{Any, TypeId};
-use std::collections::HashMap;
-use std::rc::Rc;
-
 use ctopt_ctcore::{Montgomery, Nat};
 use ctopt_leaky::blinding::{Blinder, FixedBase, Group};
 use num_bigint::BigUint;
 use rand::SeedableRng;
 use rand_chacha::ChaCha20Rng;
 
+use crate::blinding::Blinding;
+use crate::cache::Cache;
+use crate::case::Case;
 use crate::convert::nat;
+use crate::fault::Fault;
 use crate::ring::Ring;
-use crate::{Blinding, Case, Error, Spec, arena};
-
-const MISMATCH: Error = Error::BadCase("it was made for another workload, size or blinding");
-
-/// More than the moduli in a pool of keys of every class.
-const CACHE_ENTRIES: usize = 1024;
+use crate::task_spec::TaskSpec;
 
 /// How much longer than the key a fresh blinding exponent is. It leaves the exponent within
 /// `2^-64` of uniform modulo a group order of the key's length.
 const BLINDING_MARGIN_BITS: usize = 64;
 
-/// A value's type, and the limbs of the numbers that it depends on.
-type CacheKey = (TypeId, Vec<Vec<u64>>);
-
-/// Set-up that cases share.
-#[derive(Default)]
-pub(crate) struct Cache(HashMap<CacheKey, Rc<dyn Any>>);
-
-impl Cache {
-    pub(crate) fn get_or_make<T: 'static>(
-        &mut self,
-        numbers: &[&[u64]],
-        make: impl FnOnce() -> Result<T, Error>,
-    ) -> Result<Rc<T>, Error> {
-        arena::outside(|| {
-            let key = (
-                TypeId::of::<T>(),
-                numbers.iter().map(|n| n.to_vec()).collect(),
-            );
-            if let Some(Ok(found)) = self.0.get(&key).map(|found| found.clone().downcast()) {
-                return Ok(found);
-            }
-            if self.0.len() == CACHE_ENTRIES {
-                self.0.clear();
-            }
-            let made = Rc::new(make()?);
-            self.0.insert(key, made.clone());
-            Ok(made)
-        })
-    }
-}
-
 /// The operands of one case that a workload has yet to read.
 pub(crate) struct Operands<'a> {
-    pub spec: &'a Spec,
+    pub spec: TaskSpec,
     rest: &'a [BigUint],
     rng: ChaCha20Rng,
     cache: &'a mut Cache,
@@ -65,13 +29,13 @@ pub(crate) struct Operands<'a> {
 
 impl<'a> Operands<'a> {
     pub(crate) fn new(
-        spec: &'a Spec,
+        spec: TaskSpec,
         case: &'a Case,
         cache: &'a mut Cache,
         mark_secret: fn(&[u64]),
-    ) -> Result<Self, Error> {
-        let (seed, rest) = case.operands.split_first().ok_or(MISMATCH)?;
-        let seed = u64::try_from(seed).map_err(|_| MISMATCH)?;
+    ) -> Result<Self, Fault> {
+        let (seed, rest) = case.operands.split_first().ok_or(Fault::WrongCase)?;
+        let seed = u64::try_from(seed).map_err(|_| Fault::WrongCase)?;
         Ok(Self {
             spec,
             rest,
@@ -81,38 +45,38 @@ impl<'a> Operands<'a> {
         })
     }
 
-    fn next(&mut self, valid: impl FnOnce(&BigUint) -> bool) -> Result<&'a BigUint, Error> {
+    fn next(&mut self, valid: impl FnOnce(&BigUint) -> bool) -> Result<&'a BigUint, Fault> {
         self.rest
             .split_off_first()
             .filter(|number| valid(number))
-            .ok_or(MISMATCH)
+            .ok_or(Fault::WrongCase)
     }
 
     /// A public number of at most `bits` bits.
-    pub(crate) fn public(&mut self, bits: usize) -> Result<Nat, Error> {
+    pub(crate) fn public(&mut self, bits: usize) -> Result<Nat, Fault> {
         Ok(nat(self.next(|number| number.bits() <= bits as u64)?, bits))
     }
 
     /// A number of at most `bits` bits that a constant-time run must not leak.
-    pub(crate) fn secret(&mut self, bits: usize) -> Result<Nat, Error> {
+    pub(crate) fn secret(&mut self, bits: usize) -> Result<Nat, Fault> {
         self.public(bits)
             .inspect(|number| (self.mark_secret)(number.limbs()))
     }
 
     /// An odd public number of exactly `bits` bits.
-    pub(crate) fn modulus(&mut self, bits: usize) -> Result<Nat, Error> {
+    pub(crate) fn modulus(&mut self, bits: usize) -> Result<Nat, Fault> {
         let valid = |number: &BigUint| number.bits() == bits as u64 && number.bit(0);
         Ok(nat(self.next(valid)?, bits))
     }
 
     /// The same, but secret.
-    pub(crate) fn secret_modulus(&mut self, bits: usize) -> Result<Nat, Error> {
+    pub(crate) fn secret_modulus(&mut self, bits: usize) -> Result<Nat, Fault> {
         self.modulus(bits)
             .inspect(|number| (self.mark_secret)(number.limbs()))
     }
 
     /// The backend, modulo an odd number whose announced length is its true one.
-    pub(crate) fn ring(&mut self, modulus: &Nat) -> Result<Ring, Error> {
+    pub(crate) fn ring(&mut self, modulus: &Nat) -> Result<Ring, Fault> {
         let field = Montgomery::new_odd(modulus, self.spec.kernel);
         let rng = self.rng();
         Ring::new(self.spec.backend, field, rng, self.cache)
@@ -130,12 +94,12 @@ impl<'a> Operands<'a> {
         group: &mut M,
         modulus: &Nat,
         key_bits: usize,
-        read: impl Fn(&mut Self) -> Result<M::Element, Error>,
-    ) -> Result<Option<Blinder<M::Element, ChaCha20Rng>>, Error> {
-        let Some(blinding) = self.spec.blinding_used() else {
+        read: impl Fn(&mut Self) -> Result<M::Element, Fault>,
+    ) -> Result<Option<Blinder<M::Element, ChaCha20Rng>>, Fault> {
+        let Some(blinding) = self.spec.blinding else {
             return Ok(None);
         };
-        let first = self.rest.first().ok_or(MISMATCH)?;
+        let first = self.rest.first().ok_or(Fault::WrongCase)?;
         let (base, undo) = (read(self)?, read(self)?);
         Ok(Some(match blinding {
             Blinding::Squared => Blinder::squared(base, undo),
@@ -151,7 +115,7 @@ impl<'a> Operands<'a> {
     }
 
     /// Fails unless every operand has been read.
-    pub(crate) fn finish(self) -> Result<(), Error> {
-        self.rest.is_empty().then_some(()).ok_or(MISMATCH)
+    pub(crate) fn finish(self) -> Result<(), Fault> {
+        self.rest.is_empty().then_some(()).ok_or(Fault::WrongCase)
     }
 }

@@ -5,9 +5,10 @@ use std::fmt;
 use num_bigint::BigUint;
 
 use crate::arena::Slot;
+use crate::cache::Cache;
 use crate::convert::big_from_limbs;
-use crate::operands::{Cache, Operands};
-use crate::tasks::{self, Task};
+use crate::operands::Operands;
+use crate::tasks::definition::Task;
 use crate::{Case, Error, Spec};
 
 /// Room for a result modulo 16384 bits, the longest of any workload.
@@ -39,11 +40,16 @@ impl Runner {
 
     /// Does all that comes before the measured region: contexts, tables and operands.
     pub fn prepare(&mut self, case: &Case) -> Result<Operation, Error> {
-        let mut operands = Operands::new(&self.spec, case, &mut self.cache, self.mark_secret)?;
+        let mut operands = Operands::new(
+            self.spec.for_task()?,
+            case,
+            &mut self.cache,
+            self.mark_secret,
+        )?;
         let (task, results) = Slot::claim().enter(|| {
-            let task = (tasks::definition(self.spec.workload).prepare)(&mut operands);
+            let task = (self.spec.workload.definition().prepare)(&mut operands);
             let room = |_| Vec::with_capacity(RESULT_LIMBS);
-            (task, (0..tasks::MOST_RESULTS).map(room).collect())
+            (task, (0..case.answers.len()).map(room).collect())
         });
         let task = task?;
         operands.finish()?;

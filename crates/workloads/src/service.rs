@@ -3,9 +3,10 @@
 use ctopt_ctcore::Nat;
 use num_bigint::BigUint;
 
+use crate::cache::Cache;
 use crate::convert::nat;
-use crate::operands::{Cache, Operands};
-use crate::setup::{Draw, Group, Shape};
+use crate::operands::Operands;
+use crate::setup::{Draw, KeyPattern, UnitGroup};
 use crate::tasks::elgamal::Decryptor;
 use crate::{Case, Error, Spec, Workload};
 
@@ -24,7 +25,7 @@ use crate::{Case, Error, Spec, Workload};
 /// # Ok::<(), ctopt_workloads::Error>(())
 /// ```
 pub struct ElgamalKey {
-    group: Group,
+    group: UnitGroup,
     public: BigUint,
     draw: Draw,
     decryptor: Decryptor,
@@ -40,16 +41,20 @@ impl ElgamalKey {
             )));
         }
         spec.check()?;
-        let group = Group::new(spec, seed);
+        let task = spec.for_task()?;
+        let group = UnitGroup::new(&task, seed);
         let mut draw = Draw::new(seed, *b"service ", spec.key_bits as usize);
-        let key = draw.key(spec.exponent_bits as usize, Shape::Uniform);
+        let key = draw.key(spec.exponent_bits as usize, KeyPattern::Uniform);
         let public = group.oracle.power(&group.generator, &key);
         let mut operands = vec![draw.bits(64)];
         operands.extend(Decryptor::operands(&group, key, &mut draw));
         let (answers, cache) = (Vec::new(), &mut Cache::default());
         let case = Case { operands, answers };
         Ok(Self {
-            decryptor: Decryptor::read(&mut Operands::new(spec, &case, cache, |_| {})?)?,
+            decryptor: Decryptor::read(
+                &mut Operands::new(task, &case, cache, |_| {})?,
+                spec.workload == Workload::ElgamalFermat,
+            )?,
             group,
             public,
             draw,
@@ -65,7 +70,7 @@ impl ElgamalKey {
                 message.len()
             )));
         }
-        let Group {
+        let UnitGroup {
             modulus,
             generator,
             oracle,

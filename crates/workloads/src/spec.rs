@@ -5,8 +5,9 @@ use std::ops::RangeInclusive;
 use ctopt_ctcore::Kernel;
 use serde::{Deserialize, Serialize};
 
-use crate::workload::CURVE_BITS;
-use crate::{Backend, Blinding, Error, Workload};
+use crate::task_spec::TaskSpec;
+use crate::tasks::definition::{CURVE_BITS, Sizes};
+use crate::{Backend, Blinding, Error, KeyKind, Workload};
 
 const MODULUS_BITS: RangeInclusive<u32> = 128..=16384;
 const SHORTEST_EXPONENT: u32 = 64;
@@ -48,46 +49,81 @@ impl Spec {
 
     /// Whether this can be measured here. Loads the backend's library, if it has one.
     pub fn check(&self) -> Result<(), Error> {
-        self.check_request()?;
+        self.for_task()?;
         self.backend.library_version().map(drop)
     }
 
     /// The blinding that runs, and is paid for, in each operation. There is none for a
     /// constant-time backend or an unblinded workload, and RSA's is always fresh.
     pub fn blinding_used(&self) -> Option<Blinding> {
-        let blinded = self.workload.blinded() && !self.backend.constant_time();
-        blinded.then_some(match self.workload {
-            Workload::Rsa | Workload::Rsa3 => Blinding::Fresh,
-            _ => self.blinding,
+        if self.backend.constant_time() {
+            return None;
+        }
+        match self.workload.key_kind() {
+            KeyKind::Family | KeyKind::Curve => Some(self.blinding),
+            KeyKind::Rsa => Some(Blinding::Fresh),
+            KeyKind::Uncovered => None,
+        }
+    }
+
+    /// The control for a leak test: a bare exponentiation of the same size by square-and-multiply.
+    /// Its leak is the largest, and its cases are the quickest to make.
+    pub fn known_leak(&self) -> Self {
+        Self {
+            backend: Backend::LeakySquareMultiply,
+            workload: Workload::Exp,
+            ..*self
+        }
+    }
+
+    /// A rough guess at one operation's work from its sizes alone, where an exponentiation of 2048
+    /// bits is 1. It is for dividing work into batches, and is no measurement.
+    pub fn relative_work(&self) -> f64 {
+        let bits = f64::from(self.key_bits.max(self.modulus_bits));
+        f64::from(self.workload.definition().work) * (bits / 2048.0).powi(3)
+    }
+
+    /// The spec as a workload takes it, after the checks that come out the same on every machine.
+    pub(crate) fn for_task(&self) -> Result<TaskSpec, Error> {
+        self.check_backend()?;
+        self.check_sizes()?;
+        Ok(TaskSpec {
+            backend: self.backend.definition(),
+            key_bits: self.key_bits as usize,
+            modulus_bits: self.modulus_bits as usize,
+            exponent_bits: self.exponent_bits as usize,
+            blinding: self.blinding_used(),
+            kernel: self.kernel,
         })
     }
 
-    /// The checks that come out the same on every machine.
-    pub(crate) fn check_request(&self) -> Result<(), Error> {
+    fn check_backend(&self) -> Result<(), Error> {
         let (backend, workload) = (self.backend, self.workload);
-        if workload.sized_by_family() {
-            self.check_size("a modulus", self.modulus_bits, MODULUS_BITS)?;
-            let exponents = SHORTEST_EXPONENT..=self.modulus_bits;
-            return self.check_size("an exponent", self.exponent_bits, exponents);
+        if backend.can_run(workload) {
+            return Ok(());
         }
-        if workload != Workload::Ecdh {
-            return self.check_size("a key", self.key_bits, workload.key_bits());
+        let able = Backend::ALL.iter().filter(|other| other.can_run(workload));
+        let able: Vec<_> = able.map(|other| other.name()).collect();
+        Err(Error::Unsupported(format!(
+            "{backend} only exponentiates integers, so it can't run {workload}; choose from {}",
+            able.join(", ")
+        )))
+    }
+
+    fn check_sizes(&self) -> Result<(), Error> {
+        match self.workload.definition().sizes {
+            Sizes::Family => {
+                self.check_size("a modulus", self.modulus_bits, MODULUS_BITS)?;
+                let exponents = SHORTEST_EXPONENT..=self.modulus_bits;
+                self.check_size("an exponent", self.exponent_bits, exponents)
+            }
+            Sizes::Modulus => self.check_size("a key", self.key_bits, self.workload.key_bits()),
+            Sizes::Curve if CURVE_BITS.contains(&self.key_bits) => Ok(()),
+            Sizes::Curve => Err(Error::Unsupported(format!(
+                "{} has no curve of {} bits; choose 256, 384 or 521",
+                self.workload, self.key_bits
+            ))),
         }
-        if !backend.generic() {
-            let able = Backend::ALL.iter().filter(|other| other.generic());
-            let able: Vec<_> = able.map(|other| other.name()).collect();
-            return Err(Error::Unsupported(format!(
-                "{backend} only exponentiates integers, so it can't run ecdh; choose from {}",
-                able.join(", ")
-            )));
-        }
-        if !CURVE_BITS.contains(&self.key_bits) {
-            return Err(Error::Unsupported(format!(
-                "ecdh has no curve of {} bits; choose 256, 384 or 521",
-                self.key_bits
-            )));
-        }
-        Ok(())
     }
 
     fn check_size(&self, what: &str, bits: u32, range: RangeInclusive<u32>) -> Result<(), Error> {
@@ -100,6 +136,13 @@ impl Spec {
             range.start(),
             range.end()
         )))
+    }
+}
+
+impl Backend {
+    /// Whether this backend can run `workload` at all. It loads no library.
+    pub fn can_run(self, workload: Workload) -> bool {
+        workload.definition().sizes != Sizes::Curve || self.definition().strategy().is_some()
     }
 }
 

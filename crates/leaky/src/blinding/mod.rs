@@ -15,9 +15,9 @@ pub use modular::Modular;
 use rand::CryptoRng;
 
 /// A supply of blinding pairs for one operation under one key.
-pub struct Blinder<E, R>(Source<E, R>);
+pub struct Blinder<E, R>(Pairs<E, R>);
 
-enum Source<E, R> {
+enum Pairs<E, R> {
     Squared([E; 2]),
     Fresh([FixedBase; 2], R),
 }
@@ -27,7 +27,7 @@ impl<E: Clone, R: CryptoRng> Blinder<E, R> {
     /// each use, as Kocher proposed. It is cheap, but each factor determines the next, so it only
     /// approximates independent blinding.
     pub fn squared(factor: E, undo: E) -> Self {
-        Self(Source::Squared([factor, undo]))
+        Self(Pairs::Squared([factor, undo]))
     }
 
     /// Raises a `generator` and `undo = 1 / f(generator)` to a new random power for each use.
@@ -39,7 +39,7 @@ impl<E: Clone, R: CryptoRng> Blinder<E, R> {
     /// If the two tables were built for different lengths.
     pub fn fresh(generator: FixedBase, undo: FixedBase, rng: R) -> Self {
         assert_eq!(generator.bits, undo.bits, "the tables differ in length");
-        Self(Source::Fresh([generator, undo], rng))
+        Self(Pairs::Fresh([generator, undo], rng))
     }
 
     /// `operation(input)`, though `operation` is given only a blinded input.
@@ -59,12 +59,12 @@ impl<E: Clone, R: CryptoRng> Blinder<E, R> {
     /// Moves on before the pair is used, so that an operation that panics can't cause its reuse.
     fn next_pair<M: Group<Element = E>>(&mut self, group: &mut M) -> [E; 2] {
         match &mut self.0 {
-            Source::Squared(pair) => pair.each_mut().map(|element| {
+            Pairs::Squared(pair) => pair.each_mut().map(|element| {
                 let current = element.clone();
                 group.square_assign(element);
                 current
             }),
-            Source::Fresh(tables, rng) => {
+            Pairs::Fresh(tables, rng) => {
                 let bits = tables[0].bits;
                 let limbs = (0..bits.div_ceil(64)).map(|_| rng.next_u64());
                 let power = Nat::from_limbs(limbs.collect(), bits);

@@ -2,7 +2,8 @@
 
 use num_bigint::BigUint;
 
-use super::{Draw, primes};
+use super::draw::Draw;
+use super::primes;
 
 pub(crate) struct Composite {
     pub modulus: BigUint,

@@ -1,4 +1,4 @@
-//! Seeded random numbers, and keys of a chosen shape.
+//! Seeded random numbers, and keys of a chosen pattern.
 
 use ctopt_leaky::{sliding_window_worst_case, square_multiply_worst_case};
 use num_bigint::BigUint;
@@ -9,7 +9,7 @@ use crate::convert::big;
 
 /// What the bits of a key look like below its top one, which is always set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Shape {
+pub(crate) enum KeyPattern {
     Uniform,
     /// The costliest for square-and-multiply.
     WorstForBits,
@@ -57,15 +57,15 @@ impl Draw {
     }
 
     /// A key of exactly `bits` bits.
-    pub(crate) fn key(&mut self, bits: usize, shape: Shape) -> BigUint {
+    pub(crate) fn key(&mut self, bits: usize, pattern: KeyPattern) -> BigUint {
         let top = BigUint::from(1u8) << (bits - 1);
-        let weight = match shape {
-            Shape::Uniform => return top | self.bits(bits - 1),
-            Shape::WorstForBits => return big(&square_multiply_worst_case(bits)),
-            Shape::WorstForWindows => return big(&sliding_window_worst_case(bits)),
-            Shape::Light => bits / 16,
-            Shape::Heavy => bits - bits / 16,
-            Shape::Weight(weight) => weight,
+        let weight = match pattern {
+            KeyPattern::Uniform => return top | self.bits(bits - 1),
+            KeyPattern::WorstForBits => return big(&square_multiply_worst_case(bits)),
+            KeyPattern::WorstForWindows => return big(&sliding_window_worst_case(bits)),
+            KeyPattern::Light => bits / 16,
+            KeyPattern::Heavy => bits - bits / 16,
+            KeyPattern::Weight(weight) => weight,
         };
         let mut key = top;
         let mut places: Vec<u64> = (0..bits as u64 - 1).collect();
@@ -84,17 +84,17 @@ mod tests {
     #[test]
     fn keys_have_their_length_and_weight() {
         let mut draw = Draw::new(1, *b"testtest", 0);
-        for (shape, weight) in [
-            (Shape::Light, 13),
-            (Shape::Heavy, 208),
-            (Shape::Weight(1), 1),
-            (Shape::Weight(100), 100),
-            (Shape::Weight(221), 221),
-            (Shape::WorstForBits, 221),
+        for (pattern, weight) in [
+            (KeyPattern::Light, 13),
+            (KeyPattern::Heavy, 208),
+            (KeyPattern::Weight(1), 1),
+            (KeyPattern::Weight(100), 100),
+            (KeyPattern::Weight(221), 221),
+            (KeyPattern::WorstForBits, 221),
         ] {
-            let key = draw.key(221, shape);
-            assert_eq!((key.bits(), key.count_ones()), (221, weight), "{shape:?}");
+            let key = draw.key(221, pattern);
+            assert_eq!((key.bits(), key.count_ones()), (221, weight), "{pattern:?}");
         }
-        assert!((0..50).all(|_| draw.key(221, Shape::Uniform).bits() == 221));
+        assert!((0..50).all(|_| draw.key(221, KeyPattern::Uniform).bits() == 221));
     }
 }

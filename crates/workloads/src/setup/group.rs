@@ -2,11 +2,14 @@
 
 use num_bigint::BigUint;
 
-use super::{Draw, Oracle, SharedModulus};
-use crate::{Blinding, Spec};
+use super::draw::Draw;
+use super::modulus::SharedModulus;
+use super::oracle::Oracle;
+use crate::blinding::Blinding;
+use crate::task_spec::TaskSpec;
 
 /// The units modulo the shared modulus, with a random base.
-pub(crate) struct Group {
+pub(crate) struct UnitGroup {
     pub modulus: BigUint,
     /// The exponent that inverts.
     pub inverter: BigUint,
@@ -15,16 +18,16 @@ pub(crate) struct Group {
     blinding: Option<Blinding>,
 }
 
-impl Group {
-    pub(crate) fn new(spec: &Spec, seed: u64) -> Self {
-        let bits = spec.modulus_bits as usize;
+impl UnitGroup {
+    pub(crate) fn new(spec: &TaskSpec, seed: u64) -> Self {
+        let bits = spec.modulus_bits;
         let SharedModulus { value, inverter } = SharedModulus::new(bits, seed);
         Self {
             generator: Draw::new(seed, *b"base    ", bits).nonzero_below(&value),
             oracle: Oracle::new(&value),
             modulus: value,
             inverter,
-            blinding: spec.blinding_used(),
+            blinding: spec.blinding,
         }
     }
 

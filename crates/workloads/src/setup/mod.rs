@@ -4,35 +4,13 @@ mod composite;
 mod draw;
 mod group;
 mod modulus;
+mod oracle;
 mod pool;
 pub(crate) mod primes;
 
 pub(crate) use composite::Composite;
-use ctopt_ctcore::{Kernel, Montgomery};
-pub(crate) use draw::{Draw, Shape};
-pub(crate) use group::Group;
+pub(crate) use draw::{Draw, KeyPattern};
+pub(crate) use group::UnitGroup;
 pub(crate) use modulus::SharedModulus;
-use num_bigint::BigUint;
+pub(crate) use oracle::{Oracle, invert};
 pub(crate) use pool::Pool;
-
-use crate::convert::{big, exact_nat};
-
-/// The fastest exponentiation at hand, modulo one odd number.
-pub(crate) struct Oracle(Montgomery);
-
-impl Oracle {
-    pub(crate) fn new(modulus: &BigUint) -> Self {
-        Self(Montgomery::new_odd(&exact_nat(modulus), Kernel::detect()))
-    }
-
-    pub(crate) fn power(&self, base: &BigUint, exponent: &BigUint) -> BigUint {
-        let (base, exponent) = (exact_nat(base), exact_nat(exponent));
-        big(&ctopt_leaky::pow_window_vartime(&self.0, &base, &exponent))
-    }
-}
-
-/// The inverse of a number that is coprime to the modulus; zero for any other.
-pub(crate) fn invert(number: &BigUint, modulus: &BigUint) -> BigUint {
-    let modulus = crate::ring::public_modulus(&exact_nat(modulus), Kernel::detect());
-    big(&modulus.invert(&exact_nat(number)).0)
-}

@@ -5,7 +5,8 @@ use std::sync::{Mutex, PoisonError};
 
 use num_bigint::BigUint;
 
-use super::{Draw, primes};
+use super::draw::Draw;
+use super::primes;
 
 /// The longest modulus that is a prime. A search grows with the fourth power of the length: it
 /// takes seconds here, and would take many minutes at 16384 bits.

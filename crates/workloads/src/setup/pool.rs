@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use super::{Draw, Shape};
+use super::draw::{Draw, KeyPattern};
 
 /// Keys of one length, each made when it is first picked. They follow from the seed alone.
 pub(crate) struct Pool<K> {
     seed: u64,
     size: usize,
-    keys: HashMap<(Shape, usize), K>,
+    keys: HashMap<(KeyPattern, usize), K>,
 }
 
 impl<K> Pool<K> {
@@ -25,17 +25,17 @@ impl<K> Pool<K> {
         }
     }
 
-    /// The key of this shape that `pick` chooses.
+    /// The key of this pattern that `pick` chooses.
     pub(crate) fn key(
         &mut self,
         pick: &mut Draw,
-        shape: Shape,
+        pattern: KeyPattern,
         make: impl FnOnce(&mut Draw) -> K,
     ) -> &K {
         let index = pick.index(self.size);
         let mut draw = Draw::new(self.seed, *b"pool    ", index);
         self.keys
-            .entry((shape, index))
+            .entry((pattern, index))
             .or_insert_with(|| make(&mut draw))
     }
 }

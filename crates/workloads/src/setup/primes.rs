@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use num_bigint::BigUint;
 
-use super::{Draw, Oracle};
+use super::draw::Draw;
+use super::oracle::Oracle;
 
 /// The sieve's largest prime. Sixteen times as deep would save only a sixth of the tests.
 const SIEVE_LIMIT: usize = 1 << 20;

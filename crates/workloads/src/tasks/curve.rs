@@ -5,7 +5,7 @@ use ctopt_ctcore::exp::Monoid;
 use ctopt_ctcore::{Choice, Kernel, Modulus, Montgomery, Nat, Residue, Scratch};
 use ctopt_leaky::blinding::Packed;
 
-use crate::ring::public_modulus;
+use crate::convert::public_modulus;
 
 /// The prime, `b`, and the base point's `x` and `y`.
 type Parameters = [&'static str; 4];
@@ -114,6 +114,18 @@ impl Curve {
                 .mul(product, coordinate, &inverse, &mut self.scratch);
             self.field.to_nat(product)
         })
+    }
+
+    /// Whether a point made by [`point`], whose `Z` is 1, is on the curve. Each curve has prime
+    /// order, so that is all there is to being in its group.
+    pub(super) fn contains(&mut self, Point([x, y, one]): &Point) -> Choice {
+        let (f, [left, right, _]) = (&self.field, &mut self.spare);
+        f.square(left, y, &mut self.scratch);
+        f.square(right, x, &mut self.scratch);
+        (0..3).for_each(|_| f.sub_assign(right, one));
+        f.mul_assign(right, x, &mut self.scratch);
+        f.add_assign(right, &self.b);
+        left.ct_eq(right)
     }
 
     pub(super) fn negated(&self, mut point: Point) -> Point {

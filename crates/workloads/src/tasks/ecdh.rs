@@ -1,25 +1,34 @@
 //! `ecdh`: a secret scalar times a peer's point, to the affine `x` that is the shared secret.
 
-use ctopt_ctcore::exp::{always_multiply, fixed_window};
+use ctopt_ctcore::exp::Monoid;
 use ctopt_ctcore::{Kernel, Nat};
-use ctopt_leaky::{sliding_window_vartime, square_multiply_vartime};
+use ctopt_leaky::sliding_window_vartime;
 
 use super::curve::{Curve, Point, point};
-use super::{Definition, Maker, Task};
+use super::definition::{Maker, Secret, Sizes, Task, WorkloadDefinition};
+use crate::blinding::Blinding;
+use crate::case::Case;
 use crate::convert::{big, nat};
+use crate::fault::Fault;
 use crate::operands::Operands;
 use crate::setup::Draw;
-use crate::{Backend, Blinding, Case, Error, Spec};
+use crate::task_spec::TaskSpec;
 
-pub(super) const DEFINITION: Definition = Definition { maker, prepare };
+pub(super) const ECDH: WorkloadDefinition = WorkloadDefinition {
+    secret: Secret::DiscreteLog,
+    sizes: Sizes::Curve,
+    work: 1,
+    maker,
+    prepare,
+};
 
-fn maker(spec: &Spec, _: u64) -> Maker {
-    let (bits, blinding) = (spec.key_bits as usize, spec.blinding_used());
+fn maker(spec: &TaskSpec, _: u64) -> Maker {
+    let (bits, blinding) = (spec.key_bits, spec.blinding);
     let mut curve = Curve::new(bits, Kernel::detect());
-    Box::new(move |request| {
-        let key = nat(&request.key.key(bits, request.shape), bits);
-        let peer = random_point(&mut curve, &mut request.input);
-        case(&mut curve, key, peer, blinding, &mut request.blinding)
+    Box::new(move |next| {
+        let key = nat(&next.key.key(bits, next.pattern), bits);
+        let peer = random_point(&mut curve, &mut next.input);
+        case(&mut curve, key, peer, blinding, &mut next.blinding)
     })
 }
 
@@ -55,15 +64,9 @@ fn case(
     Case { operands, answers }
 }
 
-fn prepare(operands: &mut Operands<'_>) -> Result<Task, Error> {
-    let multiply: fn(&mut Curve, &Point, &Nat) -> Point = match operands.spec.backend {
-        Backend::CtAlwaysMultiply => always_multiply,
-        Backend::CtWindow => fixed_window,
-        Backend::LeakySquareMultiply => square_multiply_vartime,
-        Backend::LeakyWindow => sliding_window_vartime,
-        other => unreachable!("the spec's check refuses {other}"),
-    };
-    let bits = operands.spec.key_bits as usize;
+fn prepare(operands: &mut Operands<'_>) -> Result<Task, Fault> {
+    let strategy = (operands.spec.backend.strategy()).expect("the backend can run on curves");
+    let bits = operands.spec.key_bits;
     let mut curve = Curve::new(bits, operands.spec.kernel);
     let field = curve.field().clone();
     let read = |operands: &mut Operands<'_>| {
@@ -76,10 +79,13 @@ fn prepare(operands: &mut Operands<'_>) -> Result<Task, Error> {
     let peer = read(operands)?;
     let mut blinder = operands.blinder(&mut curve, field.modulus(), bits, read)?;
     Ok(Box::new(move || {
+        // A point off the curve never meets the key. The identity takes its place, and gives zero.
+        let (mut member, on_curve) = (curve.identity(), curve.contains(&peer));
+        curve.assign_if(&mut member, &peer, on_curve);
         let shared = match &mut blinder {
-            None => multiply(&mut curve, &peer, &key),
-            Some(blinder) => blinder.apply(&mut curve, peer.clone(), |curve, blinded| {
-                multiply(curve, &blinded, &key)
+            None => strategy.pow(&mut curve, &member, &key),
+            Some(blinder) => blinder.apply(&mut curve, member, |curve, blinded| {
+                strategy.pow(curve, &blinded, &key)
             }),
         };
         let [x, _] = curve.affine(&shared);
@@ -91,12 +97,30 @@ fn prepare(operands: &mut Operands<'_>) -> Result<Task, Error> {
 mod tests {
     use std::collections::HashMap;
 
+    use ctopt_ctcore::exp::fixed_window;
+
     use super::*;
-    use crate::{Runner, Workload};
+    use crate::{Backend, Class, Generator, Runner, Spec, Workload};
+
+    #[test]
+    fn a_point_off_the_curve_gives_zero() {
+        for backend in Backend::DEFAULT_PAIR {
+            for bits in [256, 384, 521] {
+                let spec = Spec::new(backend, Workload::Ecdh, bits);
+                let mut case = Generator::new(&spec, 1).unwrap().case(Class::Random);
+                let y = &mut case.operands[3];
+                y.set_bit(0, !y.bit(0));
+                case.answers = vec![0u8.into()];
+                let mut operation = Runner::new(&spec).unwrap().prepare(&case).unwrap();
+                operation.run();
+                assert_eq!(operation.verify(), Ok(()), "{spec:?}");
+            }
+        }
+    }
 
     #[test]
     #[ignore = "needs ../shared"]
-    fn every_strategy_gives_nists_known_answers() {
+    fn every_strategy_gives_nists_shared_known_answers() {
         let path = concat!(
             env!("CARGO_MANIFEST_DIR"),
             "/../../../shared/vectors/ecdh_tests.txt"

@@ -3,32 +3,47 @@
 use ctopt_ctcore::{Modulus, Nat};
 use num_bigint::BigUint;
 
-use super::{Definition, Maker, Task};
+use super::definition::{Maker, Secret, Sizes, Task, WorkloadDefinition};
+use crate::blinded::InputBlinding;
+use crate::case::Case;
+use crate::convert::public_modulus;
+use crate::fault::Fault;
 use crate::operands::Operands;
-use crate::ring::{Ring, Shield, public_modulus};
-use crate::setup::{Draw, Group};
-use crate::{Case, Error, Spec, Workload};
+use crate::ring::Ring;
+use crate::setup::{Draw, UnitGroup};
+use crate::task_spec::TaskSpec;
 
-pub(super) const DEFINITION: Definition = Definition { maker, prepare };
+pub(super) const GCD: WorkloadDefinition = WorkloadDefinition {
+    secret: Secret::DiscreteLog,
+    sizes: Sizes::Family,
+    work: 1,
+    maker,
+    prepare: |operands| prepare(operands, false),
+};
 
-fn maker(spec: &Spec, seed: u64) -> Maker {
-    let (group, key_bits) = (Group::new(spec, seed), spec.exponent_bits as usize);
-    Box::new(move |request| {
-        let key = request.key.key(key_bits, request.shape);
+pub(super) const FERMAT: WorkloadDefinition = WorkloadDefinition {
+    prepare: |operands| prepare(operands, true),
+    ..GCD
+};
+
+fn maker(spec: &TaskSpec, seed: u64) -> Maker {
+    let (group, key_bits) = (UnitGroup::new(spec, seed), spec.exponent_bits);
+    Box::new(move |next| {
+        let key = next.key.key(key_bits, next.pattern);
         // Knowing the key, we need not know the logarithm of `a`: `a^x` is the sender's `y^k`.
-        let a = group.element(&mut request.input);
-        let plaintext = group.element(&mut request.input);
+        let a = group.element(&mut next.input);
+        let plaintext = group.element(&mut next.input);
         let b = group.oracle.power(&a, &key) * &plaintext % &group.modulus;
-        let mut operands = Decryptor::operands(&group, key, &mut request.blinding);
+        let mut operands = Decryptor::operands(&group, key, &mut next.blinding);
         operands.extend([a, b]);
         let answers = vec![plaintext];
         Case { operands, answers }
     })
 }
 
-fn prepare(operands: &mut Operands<'_>) -> Result<Task, Error> {
-    let mut decryptor = Decryptor::read(operands)?;
-    let bits = operands.spec.modulus_bits as usize;
+fn prepare(operands: &mut Operands<'_>, by_fermat: bool) -> Result<Task, Fault> {
+    let mut decryptor = Decryptor::read(operands, by_fermat)?;
+    let bits = operands.spec.modulus_bits;
     let a = decryptor.ring.reduce(&operands.secret(bits)?);
     let b = operands.secret(bits)?;
     Ok(Box::new(move || vec![decryptor.decrypt(&a, &b)]))
@@ -45,28 +60,28 @@ pub(crate) struct Decryptor {
     ring: Ring,
     inversion: Inversion,
     key: Nat,
-    shield: Shield,
+    blinding: InputBlinding,
 }
 
 impl Decryptor {
     /// What [`Self::read`] reads.
-    pub(crate) fn operands(group: &Group, key: BigUint, blinding: &mut Draw) -> Vec<BigUint> {
+    pub(crate) fn operands(group: &UnitGroup, key: BigUint, blinding: &mut Draw) -> Vec<BigUint> {
         let pair = group.pair(&key, blinding).into_iter().flatten();
         let fixed = [group.modulus.clone(), group.inverter.clone(), key];
         fixed.into_iter().chain(pair).collect()
     }
 
-    pub(crate) fn read(operands: &mut Operands<'_>) -> Result<Self, Error> {
-        let modulus = operands.modulus(operands.spec.modulus_bits as usize)?;
+    pub(crate) fn read(operands: &mut Operands<'_>, by_fermat: bool) -> Result<Self, Fault> {
+        let modulus = operands.modulus(operands.spec.modulus_bits)?;
         let inverter = operands.public(modulus.bits())?;
         let ring = operands.ring(&modulus)?;
         Ok(Self {
-            inversion: match operands.spec.workload {
-                Workload::ElgamalFermat => Inversion::Fermat(inverter),
-                _ => Inversion::Gcd(public_modulus(&modulus, operands.spec.kernel).into()),
+            inversion: match by_fermat {
+                true => Inversion::Fermat(inverter),
+                false => Inversion::Gcd(public_modulus(&modulus, operands.spec.kernel).into()),
             },
-            key: operands.secret(operands.spec.exponent_bits as usize)?,
-            shield: Shield::read(operands, &ring.field)?,
+            key: operands.secret(operands.spec.exponent_bits)?,
+            blinding: InputBlinding::read(operands, &ring.field)?,
             ring,
         })
     }
@@ -75,7 +90,7 @@ impl Decryptor {
     pub(crate) fn decrypt(&mut self, a: &Nat, b: &Nat) -> Nat {
         // The inversion is inside the blinding, since a leaky backend would leak `a^x` to it.
         // So `r^x` undoes the factor `r`.
-        let mask = self.shield.apply(&mut self.ring, a, |ring, a| {
+        let mask = self.blinding.apply(&mut self.ring, a, |ring, a| {
             let shared = ring.pow(a, &self.key);
             match &self.inversion {
                 Inversion::Gcd(modulus) => modulus.invert(&shared).0,

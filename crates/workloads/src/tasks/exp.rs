@@ -1,20 +1,28 @@
 //! `exp`: one modular exponentiation with a secret exponent.
 
-use super::{Definition, Maker, Task};
+use super::definition::{Maker, Secret, Sizes, Task, WorkloadDefinition};
+use crate::blinded::InputBlinding;
+use crate::case::Case;
+use crate::fault::Fault;
 use crate::operands::Operands;
-use crate::ring::Shield;
-use crate::setup::{Group, invert};
-use crate::{Case, Error, Spec};
+use crate::setup::{UnitGroup, invert};
+use crate::task_spec::TaskSpec;
 
-pub(super) const DEFINITION: Definition = Definition { maker, prepare };
+pub(super) const EXP: WorkloadDefinition = WorkloadDefinition {
+    secret: Secret::DiscreteLog,
+    sizes: Sizes::Family,
+    work: 1,
+    maker,
+    prepare,
+};
 
-fn maker(spec: &Spec, seed: u64) -> Maker {
-    let (group, key_bits) = (Group::new(spec, seed), spec.exponent_bits as usize);
-    Box::new(move |request| {
-        let key = request.key.key(key_bits, request.shape);
-        let base = group.element(&mut request.input);
+fn maker(spec: &TaskSpec, seed: u64) -> Maker {
+    let (group, key_bits) = (UnitGroup::new(spec, seed), spec.exponent_bits);
+    Box::new(move |next| {
+        let key = next.key.key(key_bits, next.pattern);
+        let base = group.element(&mut next.input);
         let answers = vec![group.oracle.power(&base, &key)];
-        let pair = group.pair(&key, &mut request.blinding);
+        let pair = group.pair(&key, &mut next.blinding);
         let mut operands = vec![group.modulus.clone(), key, base];
         if let Some([factor, power]) = pair {
             operands.extend([factor, invert(&power, &group.modulus)]);
@@ -23,14 +31,14 @@ fn maker(spec: &Spec, seed: u64) -> Maker {
     })
 }
 
-fn prepare(operands: &mut Operands<'_>) -> Result<Task, Error> {
-    let modulus = operands.modulus(operands.spec.modulus_bits as usize)?;
+fn prepare(operands: &mut Operands<'_>) -> Result<Task, Fault> {
+    let modulus = operands.modulus(operands.spec.modulus_bits)?;
     let mut ring = operands.ring(&modulus)?;
-    let key = operands.secret(operands.spec.exponent_bits as usize)?;
+    let key = operands.secret(operands.spec.exponent_bits)?;
     let base = ring.reduce(&operands.secret(modulus.bits())?);
-    let mut shield = Shield::read(operands, &ring.field)?;
+    let mut blinding = InputBlinding::read(operands, &ring.field)?;
     Ok(Box::new(move || {
-        vec![shield.apply(&mut ring, &base, |ring, base| ring.pow(base, &key))]
+        vec![blinding.apply(&mut ring, &base, |ring, base| ring.pow(base, &key))]
     }))
 }
 

@@ -3,28 +3,47 @@
 
 use ctopt_ctcore::{Modulus, Nat};
 
-use super::{Definition, Maker, Task};
+use super::definition::{Maker, Secret, Sizes, Task, WorkloadDefinition};
+use crate::case::Case;
+use crate::convert::public_modulus;
+use crate::fault::Fault;
 use crate::operands::Operands;
-use crate::ring::{Ring, public_modulus};
-use crate::setup::{Composite, Oracle, Pool, Shape, invert};
-use crate::{Case, Error, Spec, Workload};
+use crate::ring::Ring;
+use crate::setup::{Composite, KeyPattern, Oracle, Pool, invert};
+use crate::task_spec::TaskSpec;
 
-pub(super) const DEFINITION: Definition = Definition { maker, prepare };
+pub(super) const ROUND_TRIP: WorkloadDefinition = WorkloadDefinition {
+    secret: Secret::Uncovered(
+        "Paillier's secrets are a factorisation and per-message values, not a long-lived \
+         discrete logarithm, and it runs unblinded.",
+    ),
+    sizes: Sizes::Modulus,
+    // The arithmetic is modulo the square, which is twice as long.
+    work: 8,
+    maker: |spec, seed| maker(spec, seed, true),
+    prepare: |operands| prepare(operands, true),
+};
+
+pub(super) const ENCRYPT: WorkloadDefinition = WorkloadDefinition {
+    maker: |spec, seed| maker(spec, seed, false),
+    prepare: |operands| prepare(operands, false),
+    ..ROUND_TRIP
+};
 
 /// Threshold ECDSA scales by a share of a curve's key.
 const SCALAR_BITS: usize = 256;
 
-fn maker(spec: &Spec, seed: u64) -> Maker {
-    let (bits, workload) = (spec.key_bits as usize, spec.workload);
+fn maker(spec: &TaskSpec, seed: u64, decrypts: bool) -> Maker {
+    let bits = spec.key_bits;
     let mut pool = Pool::new(seed, bits);
-    Box::new(move |request| {
-        let key = pool.key(&mut request.key, Shape::Uniform, |draw| {
+    Box::new(move |next| {
+        let key = pool.key(&mut next.key, KeyPattern::Uniform, |draw| {
             Composite::new(draw, bits)
         });
         let (n, totient) = (&key.modulus, &key.totient);
-        let scalar = request.key.key(SCALAR_BITS, request.shape);
-        let plaintext = request.input.key(bits - 1, request.shape);
-        let nonce = request.input.nonzero_below(n);
+        let scalar = next.key.key(SCALAR_BITS, next.pattern);
+        let plaintext = next.input.key(bits - 1, next.pattern);
+        let nonce = next.input.nonzero_below(n);
         let square = n * n;
         let ciphertext = Oracle::new(&square).power(&nonce, n) * (&plaintext * n + 1u8) % square;
         let scaled = &plaintext * &scalar % n;
@@ -32,7 +51,7 @@ fn maker(spec: &Spec, seed: u64) -> Maker {
             operands: vec![n.clone(), plaintext, nonce],
             answers: vec![ciphertext],
         };
-        if workload == Workload::Paillier {
+        if decrypts {
             case.operands
                 .extend([scalar, totient.clone(), invert(totient, n)]);
             case.answers.push(scaled);
@@ -48,8 +67,8 @@ struct PublicKey {
 }
 
 impl PublicKey {
-    fn read(operands: &mut Operands<'_>) -> Result<Self, Error> {
-        let n = operands.modulus(operands.spec.key_bits as usize)?;
+    fn read(operands: &mut Operands<'_>) -> Result<Self, Fault> {
+        let n = operands.modulus(operands.spec.key_bits)?;
         let square = n.mul(&n);
         Ok(Self {
             ring: operands.ring(&square.resized(square.true_bits_vartime()))?,
@@ -71,11 +90,11 @@ impl PublicKey {
     }
 }
 
-fn prepare(operands: &mut Operands<'_>) -> Result<Task, Error> {
-    let bits = operands.spec.key_bits as usize;
+fn prepare(operands: &mut Operands<'_>, decrypts: bool) -> Result<Task, Fault> {
+    let bits = operands.spec.key_bits;
     let mut key = PublicKey::read(operands)?;
     let (plaintext, nonce) = (operands.secret(bits)?, operands.secret(bits)?);
-    if operands.spec.workload == Workload::PaillierEncrypt {
+    if !decrypts {
         return Ok(Box::new(move || vec![key.encrypt(&plaintext, &nonce)]));
     }
     let scalar = operands.secret(SCALAR_BITS)?;
@@ -90,9 +109,9 @@ fn prepare(operands: &mut Operands<'_>) -> Result<Task, Error> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::cache::Cache;
     use crate::convert::{big, exact_nat};
-    use crate::operands::Cache;
-    use crate::{Backend, Class, Generator};
+    use crate::{Backend, Class, Generator, Spec, Workload};
 
     #[test]
     fn plaintexts_come_back_and_a_product_decrypts_to_their_sum() {
@@ -105,7 +124,7 @@ mod tests {
         assert_eq!(case.answers[0], textbook);
 
         let cache = &mut Cache::default();
-        let mut operands = Operands::new(&spec, &case, cache, |_| {}).unwrap();
+        let mut operands = Operands::new(spec.for_task().unwrap(), &case, cache, |_| {}).unwrap();
         let mut key = PublicKey::read(&mut operands).unwrap();
         let last = n - 1u8;
         let first = key.encrypt(&exact_nat(m), &exact_nat(nonce));

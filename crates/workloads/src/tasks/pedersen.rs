@@ -3,33 +3,44 @@
 use ctopt_ctcore::{Int, Nat};
 use num_bigint::BigUint;
 
-use super::{Definition, Maker, Task};
+use super::definition::{Maker, Secret, Sizes, Task, WorkloadDefinition};
+use crate::case::Case;
+use crate::fault::Fault;
 use crate::operands::Operands;
 use crate::ring::Ring;
 use crate::setup::{Composite, Draw, Oracle, invert};
-use crate::{Case, Error, Spec};
+use crate::task_spec::TaskSpec;
 
-pub(super) const DEFINITION: Definition = Definition { maker, prepare };
+pub(super) const COMMIT: WorkloadDefinition = WorkloadDefinition {
+    secret: Secret::Uncovered(
+        "A Pedersen commitment's secrets are per-message values, not a long-lived key, and it \
+         runs unblinded.",
+    ),
+    sizes: Sizes::Modulus,
+    work: 1,
+    maker,
+    prepare,
+};
 
-/// The lengths of the value, a curve's scalar, and of the mask, which must outrun the modulus.
-fn exponent_bits(spec: &Spec) -> [usize; 2] {
-    [256, spec.key_bits as usize + 256]
+/// The lengths of the value, a curve's scalar, and of the mask, which must be longer than the modulus.
+fn exponent_bits(spec: &TaskSpec) -> [usize; 2] {
+    [256, spec.key_bits + 256]
 }
 
-fn maker(spec: &Spec, seed: u64) -> Maker {
-    let (bits, lengths) = (spec.key_bits as usize, exponent_bits(spec));
+fn maker(spec: &TaskSpec, seed: u64) -> Maker {
+    let (bits, lengths) = (spec.key_bits, exponent_bits(spec));
     let draw = &mut Draw::new(seed, *b"pedersen", bits);
     let Composite { modulus, totient } = Composite::new(draw, bits);
     let oracle = Oracle::new(&modulus);
     let t = draw.nonzero_below(&modulus).pow(2) % &modulus;
     let s = oracle.power(&t, &draw.nonzero_below(&totient));
     let bases = [s, t].map(|base| [invert(&base, &modulus), base]);
-    Box::new(move |request| {
+    Box::new(move |next| {
         let (mut operands, mut commitment) = (vec![modulus.clone()], BigUint::from(1u8));
         for ([inverse, base], bits) in bases.iter().zip(lengths) {
             // The magnitudes are the key, and the signs the input.
-            let magnitude = request.key.key(bits, request.shape);
-            let negative = request.input.bits(1);
+            let magnitude = next.key.key(bits, next.pattern);
+            let negative = next.input.bits(1);
             let signed = if negative.bit(0) { inverse } else { base };
             commitment = commitment * oracle.power(signed, &magnitude) % &modulus;
             operands.extend([base.clone(), inverse.clone(), negative, magnitude]);
@@ -47,7 +58,7 @@ struct Term {
 }
 
 impl Term {
-    fn read(operands: &mut Operands<'_>, ring: &Ring, length: usize) -> Result<Self, Error> {
+    fn read(operands: &mut Operands<'_>, ring: &Ring, length: usize) -> Result<Self, Fault> {
         let bits = ring.field.modulus().bits();
         Ok(Self {
             base: ring.reduce(&operands.public(bits)?),
@@ -62,10 +73,10 @@ impl Term {
     }
 }
 
-fn prepare(operands: &mut Operands<'_>) -> Result<Task, Error> {
-    let modulus = operands.modulus(operands.spec.key_bits as usize)?;
+fn prepare(operands: &mut Operands<'_>) -> Result<Task, Fault> {
+    let modulus = operands.modulus(operands.spec.key_bits)?;
     let mut ring = operands.ring(&modulus)?;
-    let [value_bits, mask_bits] = exponent_bits(operands.spec);
+    let [value_bits, mask_bits] = exponent_bits(&operands.spec);
     let value = Term::read(operands, &ring, value_bits)?;
     let mask = Term::read(operands, &ring, mask_bits)?;
     Ok(Box::new(move || {

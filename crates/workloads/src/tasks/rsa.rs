@@ -5,39 +5,48 @@ use num_bigint::BigUint;
 use rand::Rng;
 use rand_chacha::ChaCha20Rng;
 
-use super::{Definition, Maker, Task};
+use super::definition::{Maker, Secret, Sizes, Task, WorkloadDefinition};
+use crate::case::Case;
+use crate::convert::public_modulus;
+use crate::fault::Fault;
 use crate::operands::Operands;
-use crate::ring::{Ring, public_modulus};
-use crate::setup::{Draw, Oracle, Pool, Shape, invert, primes};
-use crate::{Case, Error, Spec, Workload};
+use crate::ring::Ring;
+use crate::setup::{Draw, KeyPattern, Oracle, Pool, invert, primes};
+use crate::task_spec::TaskSpec;
 
-pub(super) const DEFINITION: Definition = Definition { maker, prepare };
+pub(super) const TWO_PRIMES: WorkloadDefinition = WorkloadDefinition {
+    secret: Secret::RsaKey,
+    sizes: Sizes::Modulus,
+    work: 1,
+    maker: |spec, seed| maker(spec, seed, 2),
+    prepare: |operands| prepare(operands, 2),
+};
+
+pub(super) const THREE_PRIMES: WorkloadDefinition = WorkloadDefinition {
+    maker: |spec, seed| maker(spec, seed, 3),
+    prepare: |operands| prepare(operands, 3),
+    ..TWO_PRIMES
+};
 
 /// The public exponent is `2^16 + 1`.
 const E_SQUARINGS: u32 = 16;
 const E: u64 = (1 << E_SQUARINGS) + 1;
 
 /// The lengths of the primes, which add up to the key's.
-fn prime_bits(spec: &Spec) -> impl Iterator<Item = usize> + use<> {
-    let count = if spec.workload == Workload::Rsa3 {
-        3
-    } else {
-        2
-    };
-    let bits = spec.key_bits as usize;
-    (0..count).map(move |i| (bits + i) / count)
+fn prime_bits(key_bits: usize, count: usize) -> impl Iterator<Item = usize> {
+    (0..count).map(move |i| (key_bits + i) / count)
 }
 
 /// A prime, and the private exponent modulo that prime less one.
-fn prime_and_exponent(draw: &mut Draw, bits: usize, shape: Shape) -> [BigUint; 2] {
+fn prime_and_exponent(draw: &mut Draw, bits: usize, pattern: KeyPattern) -> [BigUint; 2] {
     loop {
-        let found = match shape {
-            Shape::Uniform => {
+        let found = match pattern {
+            KeyPattern::Uniform => {
                 let prime = primes::factor(draw, bits);
                 let exponent = invert(&E.into(), &(&prime - 1u8));
                 (exponent.bits() > 0).then_some([prime, exponent])
             }
-            _ => shaped_prime(draw, bits, shape),
+            _ => prime_for_pattern(draw, bits, pattern),
         };
         if let Some(found) = found {
             return found;
@@ -45,12 +54,12 @@ fn prime_and_exponent(draw: &mut Draw, bits: usize, shape: Shape) -> [BigUint; 2
     }
 }
 
-/// A prime whose exponent `d` has a chosen shape, in all but its second and its lowest 32 bits.
+/// A prime whose exponent `d` has a chosen pattern, in all but its second and its lowest 32 bits.
 ///
 /// The exponent comes first. `e d = 1 + k (p - 1)` for some `k < e`, so choose a `k` that puts `p`
 /// in range, nudge `d` until `2 k` divides `e d - 1`, and step both until `p` is prime.
-fn shaped_prime(draw: &mut Draw, bits: usize, shape: Shape) -> Option<[BigUint; 2]> {
-    let mut d = draw.key(bits, shape) >> 32u8 << 32u8;
+fn prime_for_pattern(draw: &mut Draw, bits: usize, pattern: KeyPattern) -> Option<[BigUint; 2]> {
+    let mut d = draw.key(bits, pattern) >> 32u8 << 32u8;
     // This keeps `d` below three quarters of `2^bits`, and so below the prime.
     d.set_bit(bits as u64 - 2, false);
     let k = &d * E / primes::candidate(draw, bits, 3);
@@ -66,12 +75,12 @@ fn shaped_prime(draw: &mut Draw, bits: usize, shape: Shape) -> Option<[BigUint; 
 }
 
 /// The modulus; then for each prime, itself, its exponent, and the inverse of those before it.
-fn key(spec: &Spec, draw: &mut Draw, shape: Shape) -> Vec<BigUint> {
+fn key(key_bits: usize, primes: usize, draw: &mut Draw, pattern: KeyPattern) -> Vec<BigUint> {
     let mut key = vec![BigUint::from(1u8)];
-    for bits in prime_bits(spec) {
+    for bits in prime_bits(key_bits, primes) {
         let share = loop {
-            let found = prime_and_exponent(draw, bits, shape);
-            // A shape that fixes every bit leaves only some thousands of primes, so one may repeat.
+            let found = prime_and_exponent(draw, bits, pattern);
+            // A pattern that fixes every bit leaves only some thousands of primes, so one may repeat.
             if !key.contains(&found[0]) {
                 break found;
             }
@@ -87,12 +96,14 @@ fn append(key: &mut Vec<BigUint>, [prime, exponent]: [BigUint; 2]) {
     key.extend([prime, exponent, coefficient]);
 }
 
-fn maker(spec: &Spec, seed: u64) -> Maker {
-    let (spec, mut pool) = (*spec, Pool::new(seed, spec.key_bits as usize));
-    Box::new(move |request| {
-        let shape = request.shape;
-        let key = pool.key(&mut request.key, shape, |draw| key(&spec, draw, shape));
-        let plaintext = request.input.nonzero_below(&key[0]);
+fn maker(spec: &TaskSpec, seed: u64, primes: usize) -> Maker {
+    let (bits, mut pool) = (spec.key_bits, Pool::new(seed, spec.key_bits));
+    Box::new(move |next| {
+        let pattern = next.pattern;
+        let key = pool.key(&mut next.key, pattern, |draw| {
+            key(bits, primes, draw, pattern)
+        });
+        let plaintext = next.input.nonzero_below(&key[0]);
         let ciphertext = Oracle::new(&key[0]).power(&plaintext, &E.into());
         Case {
             operands: key.iter().cloned().chain([ciphertext]).collect(),
@@ -163,11 +174,11 @@ impl FreshFactor {
     }
 }
 
-fn prepare(operands: &mut Operands<'_>) -> Result<Task, Error> {
-    let bits = operands.spec.key_bits as usize;
+fn prepare(operands: &mut Operands<'_>, primes: usize) -> Result<Task, Fault> {
+    let bits = operands.spec.key_bits;
     let modulus = operands.modulus(bits)?;
     let (mut shares, mut earlier, mut earlier_bits) = (Vec::new(), Nat::one(), 0);
-    for bits in prime_bits(operands.spec) {
+    for bits in prime_bits(bits, primes) {
         let prime = operands.secret_modulus(bits)?;
         shares.push(Share {
             ring: operands.ring(&prime)?,
@@ -181,7 +192,7 @@ fn prepare(operands: &mut Operands<'_>) -> Result<Task, Error> {
     let input = operands.secret(bits)?;
     let mut blinding = operands
         .spec
-        .blinding_used()
+        .blinding
         .map(|_| FreshFactor::new(&modulus, operands.spec.kernel, operands.rng()));
     Ok(Box::new(move || {
         let mut operation = |input: &Nat| private_operation(&mut shares, input);

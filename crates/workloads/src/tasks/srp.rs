@@ -9,14 +9,31 @@ use ctopt_ctcore::Nat;
 use num_bigint::BigUint;
 use sha2::{Digest, Sha256};
 
-use super::{Definition, Maker, Task};
+use super::definition::{Maker, Secret, Sizes, Task, WorkloadDefinition};
+use crate::case::Case;
 use crate::convert::{big, nat};
+use crate::fault::Fault;
 use crate::operands::Operands;
 use crate::ring::Ring;
-use crate::setup::{Oracle, Shape, SharedModulus};
-use crate::{Case, Error, Spec, Workload};
+use crate::setup::{KeyPattern, Oracle, SharedModulus};
+use crate::task_spec::TaskSpec;
 
-pub(super) const DEFINITION: Definition = Definition { maker, prepare };
+pub(super) const VERIFIER_AND_PROOF: WorkloadDefinition = WorkloadDefinition {
+    secret: Secret::Uncovered(
+        "SRP's secret comes from a password, which is far from uniform, so a few leaked bits can \
+         speed up a dictionary attack; and it runs unblinded.",
+    ),
+    sizes: Sizes::Modulus,
+    work: 1,
+    maker: |spec, seed| maker(spec, seed, true),
+    prepare: |operands| prepare(operands, true),
+};
+
+pub(super) const PROOF: WorkloadDefinition = WorkloadDefinition {
+    maker: |spec, seed| maker(spec, seed, false),
+    prepare: |operands| prepare(operands, false),
+    ..VERIFIER_AND_PROOF
+};
 
 /// The length of `x`, and of both ephemeral secrets.
 const SECRET_BITS: usize = 256;
@@ -32,24 +49,24 @@ fn hash<H: Digest>(numbers: &[&Nat]) -> Nat {
 }
 
 /// The answers are the server's, which reaches the shared secret by another formula.
-fn maker(spec: &Spec, seed: u64) -> Maker {
-    let (bits, workload) = (spec.key_bits as usize, spec.workload);
+fn maker(spec: &TaskSpec, seed: u64, signs_up: bool) -> Maker {
+    let bits = spec.key_bits;
     let n = SharedModulus::new(bits, seed).value;
     let (oracle, g) = (Oracle::new(&n), BigUint::from(GENERATOR));
     let hash = move |numbers: &[&BigUint]| {
         let padded: Vec<_> = numbers.iter().map(|number| nat(number, bits)).collect();
         big(&hash::<Sha256>(&padded.iter().collect::<Vec<_>>()))
     };
-    Box::new(move |request| {
-        let [x, a] = [(); 2].map(|()| request.key.key(SECRET_BITS, request.shape));
-        let b = request.input.key(SECRET_BITS, Shape::Uniform);
+    Box::new(move |next| {
+        let [x, a] = [(); 2].map(|()| next.key.key(SECRET_BITS, next.pattern));
+        let b = next.input.key(SECRET_BITS, KeyPattern::Uniform);
         let (verifier, client) = (oracle.power(&g, &x), oracle.power(&g, &a));
         let server = (hash(&[&n, &g]) * &verifier + oracle.power(&g, &b)) % &n;
         let u = hash(&[&client, &server]);
         let shared = oracle.power(&(oracle.power(&verifier, &u) * &client), &b);
         let proof = hash(&[&client, &server, &shared]);
         let mut answers = vec![client, proof];
-        answers.extend((workload == Workload::Srp).then_some(verifier));
+        answers.extend(signs_up.then_some(verifier));
         let operands = vec![n.clone(), x, a, server];
         Case { operands, answers }
     })
@@ -63,8 +80,8 @@ struct Client<H> {
 }
 
 impl<H: Digest> Client<H> {
-    fn read(operands: &mut Operands<'_>) -> Result<Self, Error> {
-        let n = operands.modulus(operands.spec.key_bits as usize)?;
+    fn read(operands: &mut Operands<'_>) -> Result<Self, Fault> {
+        let n = operands.modulus(operands.spec.key_bits)?;
         let g = Nat::from_u64(GENERATOR.into()).resized(n.bits());
         Ok(Self {
             ring: operands.ring(&n)?,
@@ -88,11 +105,10 @@ impl<H: Digest> Client<H> {
     }
 }
 
-fn prepare(operands: &mut Operands<'_>) -> Result<Task, Error> {
+fn prepare(operands: &mut Operands<'_>, signs_up: bool) -> Result<Task, Fault> {
     let mut client = Client::<Sha256>::read(operands)?;
     let (x, a) = (operands.secret(SECRET_BITS)?, operands.secret(SECRET_BITS)?);
-    let server = operands.public(operands.spec.key_bits as usize)?;
-    let signs_up = operands.spec.workload == Workload::Srp;
+    let server = operands.public(operands.spec.key_bits)?;
     Ok(Box::new(move || {
         let verifier = signs_up.then(|| client.verifier(&x));
         let [public, shared] = client.exchange(&x, &a, &server);
@@ -106,12 +122,12 @@ mod tests {
     use sha1::Sha1;
 
     use super::*;
-    use crate::Backend;
-    use crate::operands::Cache;
+    use crate::cache::Cache;
+    use crate::{Backend, Spec, Workload};
 
     #[test]
     #[ignore = "needs ../shared and the system libraries"]
-    fn every_backend_gives_the_values_of_rfc_5054() {
+    fn every_backend_gives_the_shared_values_of_rfc_5054() {
         let path = concat!(
             env!("CARGO_MANIFEST_DIR"),
             "/../../../shared/vectors/rfc5054.json"
@@ -126,12 +142,13 @@ mod tests {
 
         let (operands, answers) = (vec![BigUint::ZERO, big(&number("N"))], Vec::new());
         let case = Case { operands, answers };
-        for &backend in Backend::ALL {
+        for &backend in Backend::ALL.iter().filter(|b| b.can_run(Workload::Srp)) {
             let (spec, cache) = (
                 Spec::new(backend, Workload::Srp, 1024),
                 &mut Cache::default(),
             );
-            let mut operands = Operands::new(&spec, &case, cache, |_| {}).unwrap();
+            let mut operands =
+                Operands::new(spec.for_task().unwrap(), &case, cache, |_| {}).unwrap();
             let mut client = Client::<Sha1>::read(&mut operands).unwrap();
             let [public, shared] = client.exchange(&x, &number("a"), &number("B"));
             let verifier = client.verifier(&x);

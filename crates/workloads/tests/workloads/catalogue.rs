@@ -96,7 +96,7 @@ fn what_cannot_run_is_refused_at_once_with_the_remedy() {
 fn libraries_and_only_they_have_versions() {
     for &backend in Backend::ALL {
         let version = backend.library_version().unwrap();
-        assert_eq!(version.is_some(), crate::LIBRARIES.contains(&backend));
+        assert_eq!(version.is_some(), !backend.built_in());
         assert!(
             version.is_none_or(|version| version.contains('.')),
             "{backend}"

@@ -12,21 +12,21 @@ use ctopt_workloads::{
 #[global_allocator]
 static ALLOCATOR: SteadyAllocator = SteadyAllocator;
 
-const BUILT_IN: &[Backend] = Backend::ALL.split_at(6).0;
-const LIBRARIES: &[Backend] = Backend::ALL.split_at(6).1;
+fn built_in() -> impl Iterator<Item = Backend> {
+    Backend::ALL.iter().copied().filter(|b| b.built_in())
+}
+
+fn libraries() -> impl Iterator<Item = Backend> {
+    Backend::ALL.iter().copied().filter(|b| !b.built_in())
+}
 
 /// Every workload that `backend` can run, under each blinding that makes a difference. `bits`
-/// sizes all but `ecdh`, which runs on P-256.
+/// sizes all but the curves, which are P-256.
 fn specs(backend: Backend, bits: u32) -> Vec<Spec> {
     let mut specs = Vec::new();
-    for &workload in Workload::ALL {
-        let mut spec = Spec::new(backend, workload, bits);
-        if workload == Workload::Ecdh {
-            spec.key_bits = 256;
-            if !Backend::ALL[..4].contains(&backend) {
-                continue;
-            }
-        }
+    for &workload in Workload::ALL.iter().filter(|&&w| backend.can_run(w)) {
+        let on_curves = *workload.key_bits().end() == 521;
+        let mut spec = Spec::new(backend, workload, if on_curves { 256 } else { bits });
         specs.push(spec);
         if spec.blinding_used() == Some(Blinding::Squared) {
             spec.blinding = Blinding::Fresh;

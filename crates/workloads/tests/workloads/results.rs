@@ -4,7 +4,7 @@ use ctopt_workloads::{
     Backend, Blinding, Case, Class, ElgamalKey, Error, Generator, Kernel, Runner, Spec, Workload,
 };
 
-use crate::{BUILT_IN, LIBRARIES, specs};
+use crate::{built_in, libraries, specs};
 
 const CLASSES: &[Class] = &[
     Class::Random,
@@ -34,7 +34,7 @@ fn run_all(spec: &Spec, classes: &[Class]) {
 
 #[test]
 fn every_built_in_backend_runs_every_workload() {
-    for &backend in BUILT_IN {
+    for backend in built_in() {
         for spec in specs(backend, 542) {
             run_all(&spec, &[Class::Random, Class::WorstCase]);
         }
@@ -69,7 +69,7 @@ fn short_exponents_and_long_curves_run() {
 #[test]
 #[ignore = "needs the system libraries"]
 fn every_library_agrees_with_our_code() {
-    for &backend in LIBRARIES {
+    for backend in libraries() {
         specs(backend, 513)
             .iter()
             .for_each(|spec| run_all(spec, CLASSES));

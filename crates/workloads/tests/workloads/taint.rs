@@ -4,7 +4,7 @@
 use ctopt_measure::valgrind::taint;
 use ctopt_workloads::{Backend, Class, Kernel, Runner, Spec, Workload};
 
-use crate::{BUILT_IN, batch, on_every_kernel, specs, unbatch};
+use crate::{batch, built_in, on_every_kernel, specs, unbatch};
 
 const BATCH_FILE: &str = "BATCH_FILE";
 
@@ -14,7 +14,7 @@ fn only_leaky_backends_branch_or_index_on_secrets() {
     if !taint::running_on_valgrind() {
         let mut all = vec![Spec::new(Backend::CtWindow, Workload::Rsa, 2048)];
         all.extend([384, 521].map(|bits| Spec::new(Backend::CtWindow, Workload::Ecdh, bits)));
-        all.extend(BUILT_IN.iter().flat_map(|&backend| specs(backend, 542)));
+        all.extend(built_in().flat_map(|backend| specs(backend, 542)));
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, batch(&on_every_kernel(&all), &[Class::Random])).unwrap();
         return taint::rerun_under_memcheck(

@@ -4,22 +4,22 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::convert::nat;
-use crate::{Backend, Runner};
+use crate::{Backend, Runner, Spec, Workload};
 
 #[test]
-fn shaped_exponents_belong_to_real_keys() {
+fn patterned_exponents_belong_to_real_keys() {
     let draw = &mut Draw::new(1, *b"testtest", 0);
-    for (shape, weights) in [
-        (Shape::Uniform, 200..312),
-        (Shape::Light, 28..64),
-        (Shape::Heavy, 448..484),
-        (Shape::WorstForBits, 479..512),
+    for (pattern, weights) in [
+        (KeyPattern::Uniform, 200..312),
+        (KeyPattern::Light, 28..64),
+        (KeyPattern::Heavy, 448..484),
+        (KeyPattern::WorstForBits, 479..512),
     ] {
-        let [prime, exponent] = prime_and_exponent(draw, 512, shape);
+        let [prime, exponent] = prime_and_exponent(draw, 512, pattern);
         assert_eq!(prime.bits(), 512);
         assert!(
             exponent < prime && weights.contains(&exponent.count_ones()),
-            "{shape:?}"
+            "{pattern:?}"
         );
         assert_eq!(
             BigUint::from(5u8).modpow(&(exponent * E), &prime),
@@ -117,11 +117,11 @@ fn openssl_agrees_both_ways_under_its_keys_and_ours() {
     let draw = &mut Draw::new(1, *b"testtest", 0);
     for (workload, primes) in [(Workload::Rsa, 2), (Workload::Rsa3, 3)] {
         let mut spec = Spec::new(Backend::CtWindow, workload, 2048);
-        for shape in [None, Some(Shape::Uniform), Some(Shape::Light)] {
-            let key = match shape {
+        for pattern in [None, Some(KeyPattern::Uniform), Some(KeyPattern::Light)] {
+            let key = match pattern {
                 None => openssl.generate(primes),
-                Some(shape) => {
-                    let key = key(&spec, draw, shape);
+                Some(pattern) => {
+                    let key = key(2048, primes, draw, pattern);
                     openssl.import(&key);
                     key
                 }

@@ -4,11 +4,24 @@ use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::ptr::{null, null_mut};
 use std::sync::LazyLock;
 
-use super::Power;
-use super::loader::{Source, functions, string};
-use crate::Error;
+use super::definition::{BackendDefinition, Exponentiator, Library, Method, Timing};
+use super::loader::{LibraryFile, functions, string};
+use crate::fault::Fault;
 
-static SOURCE: Source = Source {
+pub(super) const ORDINARY: BackendDefinition = BackendDefinition {
+    timing: Timing::Leaky,
+    method: Method::LibraryPower {
+        library: &LIBRARY,
+        prepare: |modulus| Ok(Box::new(Context::new(modulus)?)),
+    },
+};
+
+static LIBRARY: Library = Library {
+    version,
+    valgrind_environment: || Ok(Vec::new()),
+};
+
+static FILE: LibraryFile = LibraryFile {
     name: "Libgcrypt",
     package: "libgcrypt20",
     variable: "CTOPT_LIBGCRYPT",
@@ -34,8 +47,8 @@ functions! {
     gcry_mpi_powm: unsafe extern "C" fn(Mpi, Mpi, Mpi, Mpi),
 }
 
-fn load() -> Result<(Functions, String), Error> {
-    let c = Functions::find(&SOURCE.load()?)?;
+fn load() -> Result<(Functions, String), Fault> {
+    let c = Functions::find(&FILE.load()?)?;
     // SAFETY: this is the start-up that the manual prescribes for a program with no secure
     // memory: the version check comes first, and given null it returns a static string. A host
     // program that has set the library up already keeps its settings.
@@ -50,12 +63,12 @@ fn load() -> Result<(Functions, String), Error> {
     Ok((c, format!("Libgcrypt {version}")))
 }
 
-fn loaded() -> Result<&'static (Functions, String), Error> {
-    static LOADED: LazyLock<Result<(Functions, String), Error>> = LazyLock::new(load);
-    LOADED.as_ref().map_err(Error::clone)
+fn loaded() -> Result<&'static (Functions, String), Fault> {
+    static LOADED: LazyLock<Result<(Functions, String), Fault>> = LazyLock::new(load);
+    LOADED.as_ref().map_err(Fault::clone)
 }
 
-pub(super) fn version() -> Result<String, Error> {
+fn version() -> Result<String, Fault> {
     Ok(loaded()?.1.clone())
 }
 
@@ -82,7 +95,7 @@ impl Drop for Number {
 }
 
 /// One modulus, and room for a result.
-pub(super) struct Context {
+struct Context {
     c: &'static Functions,
     modulus: Number,
     result: Number,
@@ -90,7 +103,7 @@ pub(super) struct Context {
 }
 
 impl Context {
-    pub(super) fn new(modulus: &[u64]) -> Result<Self, Error> {
+    fn new(modulus: &[u64]) -> Result<Self, Fault> {
         let (c, _) = loaded()?;
         let mut bytes = Vec::new();
         // SAFETY: the argument is only a hint of the size; the function never returns null.
@@ -98,7 +111,7 @@ impl Context {
         Ok(Self {
             c,
             modulus: Number::scan(c, modulus, &mut bytes)
-                .ok_or_else(|| SOURCE.missing("gcry_mpi_scan failed"))?,
+                .ok_or_else(|| FILE.missing("gcry_mpi_scan failed"))?,
             result,
             bytes,
         })
@@ -120,7 +133,7 @@ impl Context {
     }
 }
 
-impl Power for Context {
+impl Exponentiator for Context {
     fn power(&mut self, out: &mut [u64], base: &[u64], exponent: &[u64]) {
         let bytes = self.power_bytes(base, exponent).unwrap_or_default();
         out.fill(0);

@@ -3,11 +3,32 @@
 use std::ffi::{c_char, c_int, c_void};
 use std::sync::LazyLock;
 
-use super::Power;
-use super::loader::{Source, functions, string};
-use crate::Error;
+use super::definition::{BackendDefinition, Environment, Exponentiator, Library, Method, Timing};
+use super::loader::{LibraryFile, functions, string};
+use crate::fault::Fault;
 
-static SOURCE: Source = Source {
+pub(super) const CONSTTIME: BackendDefinition = BackendDefinition {
+    timing: Timing::Constant,
+    method: Method::LibraryPower {
+        library: &LIBRARY,
+        prepare: |modulus| Ok(Box::new(Context::new(modulus, true)?)),
+    },
+};
+
+pub(super) const MONT: BackendDefinition = BackendDefinition {
+    timing: Timing::Leaky,
+    method: Method::LibraryPower {
+        library: &LIBRARY,
+        prepare: |modulus| Ok(Box::new(Context::new(modulus, false)?)),
+    },
+};
+
+static LIBRARY: Library = Library {
+    version,
+    valgrind_environment,
+};
+
+static FILE: LibraryFile = LibraryFile {
     name: "OpenSSL 3",
     package: "libssl3",
     variable: "CTOPT_OPENSSL",
@@ -40,24 +61,25 @@ functions! {
     BN_mod_exp_mont_consttime: ModExp,
 }
 
-fn functions() -> Result<&'static Functions, Error> {
-    static FUNCTIONS: LazyLock<Result<Functions, Error>> =
-        LazyLock::new(|| Functions::find(&SOURCE.load()?));
-    FUNCTIONS.as_ref().map_err(Error::clone)
+fn functions() -> Result<&'static Functions, Fault> {
+    static FUNCTIONS: LazyLock<Result<Functions, Fault>> =
+        LazyLock::new(|| Functions::find(&FILE.load()?));
+    FUNCTIONS.as_ref().map_err(Fault::clone)
 }
 
-pub(super) fn version() -> Result<String, Error> {
+fn version() -> Result<String, Fault> {
     // SAFETY: the function returns a static string for any argument.
     let version = unsafe { string((functions()?.OpenSSL_version)(OPENSSL_VERSION_STRING)) };
     Ok(format!("OpenSSL {version}"))
 }
 
 /// The setting that shows OpenSSL under Valgrind the extensions that it uses here. Valgrind runs
-/// ADX but hides it in CPUID. `None` off x86.
-pub(super) fn capabilities() -> Result<Option<(&'static str, String)>, Error> {
+/// ADX but hides it in CPUID. There is none off x86.
+fn valgrind_environment() -> Result<Environment, Fault> {
     // SAFETY: the function returns a static string, or null.
     let settings = unsafe { string((functions()?.OPENSSL_info)(OPENSSL_INFO_CPU_SETTINGS)) };
-    Ok(valgrind_capabilities(&settings).map(|value| ("OPENSSL_ia32cap", value)))
+    let setting = valgrind_capabilities(&settings).map(|value| ("OPENSSL_ia32cap", value));
+    Ok(Vec::from_iter(setting))
 }
 
 /// Keeps Valgrind's own first word, and of the second (CPUID leaf 7) what exponentiation
@@ -72,7 +94,7 @@ fn valgrind_capabilities(settings: &str) -> Option<String> {
 /// One modulus with its Montgomery context, and numbers to hold the operands.
 ///
 /// Once `new` has returned, every handle is live until `drop`.
-pub(super) struct Context {
+struct Context {
     c: &'static Functions,
     mod_exp: ModExp,
     modulus: Handle,
@@ -85,7 +107,7 @@ pub(super) struct Context {
 }
 
 impl Context {
-    pub(super) fn new(modulus: &[u64], constant_time: bool) -> Result<Self, Error> {
+    fn new(modulus: &[u64], constant_time: bool) -> Result<Self, Fault> {
         let c = functions()?;
         // SAFETY: the constructors take no arguments, and `drop` accepts a null from any of them.
         let mut this = unsafe {
@@ -107,7 +129,7 @@ impl Context {
         let numbers = this.numbers();
         let mut handles = numbers.into_iter().chain([this.pool, this.montgomery]);
         if handles.any(|handle| handle.is_null()) {
-            return Err(SOURCE.missing("it could not allocate"));
+            return Err(FILE.missing("it could not allocate"));
         }
         // The flag would send `BN_mod_exp_mont` down the constant-time path too.
         for number in numbers.into_iter().filter(|_| constant_time) {
@@ -121,7 +143,7 @@ impl Context {
         };
         match prepared {
             true => Ok(this),
-            false => Err(SOURCE.missing("BN_MONT_CTX_set failed")),
+            false => Err(FILE.missing("BN_MONT_CTX_set failed")),
         }
     }
 
@@ -153,7 +175,7 @@ impl Context {
     }
 }
 
-impl Power for Context {
+impl Exponentiator for Context {
     fn power(&mut self, out: &mut [u64], base: &[u64], exponent: &[u64]) {
         let length = c_int::try_from(size_of_val(out)).unwrap_or(0);
         // SAFETY: the handles are live and distinct, and the Montgomery context is this

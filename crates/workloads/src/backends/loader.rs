@@ -2,10 +2,10 @@
 
 use std::ffi::{CStr, OsString, c_char};
 
-use crate::Error;
+use crate::fault::Fault;
 
 /// Where a library is to be found.
-pub(super) struct Source {
+pub(super) struct LibraryFile {
     pub name: &'static str,
     /// The Debian package.
     pub package: &'static str,
@@ -17,20 +17,20 @@ pub(super) struct Source {
 
 /// A library that stays loaded until the process ends, so that its symbols never dangle.
 pub(super) struct Loaded {
-    source: &'static Source,
+    file: &'static LibraryFile,
     #[cfg(unix)]
     library: &'static libloading::Library,
 }
 
-impl Source {
-    pub(super) fn load(&'static self) -> Result<Loaded, Error> {
+impl LibraryFile {
+    pub(super) fn load(&'static self) -> Result<Loaded, Fault> {
         let named = std::env::var_os(self.variable).filter(|file| !file.is_empty());
         let usual = self.files[usize::from(cfg!(target_os = "macos"))];
         self.load_file(named.unwrap_or_else(|| usual.into()))
     }
 
     #[cfg(unix)]
-    fn load_file(&'static self, file: OsString) -> Result<Loaded, Error> {
+    fn load_file(&'static self, file: OsString) -> Result<Loaded, Fault> {
         if !cfg!(target_pointer_width = "64") {
             return Err(self.missing("system libraries need a 64-bit machine"));
         }
@@ -38,25 +38,25 @@ impl Source {
         // ask nothing of the caller, and a user who names another file vouches for it.
         let library = unsafe { libloading::Library::new(&file) };
         Ok(Loaded {
-            source: self,
+            file: self,
             library: Box::leak(Box::new(library.map_err(|error| self.failed(&error))?)),
         })
     }
 
     #[cfg(not(unix))]
-    fn load_file(&'static self, _: OsString) -> Result<Loaded, Error> {
+    fn load_file(&'static self, _: OsString) -> Result<Loaded, Fault> {
         Err(self.missing("system libraries are loaded on Unix only"))
     }
 
     #[cfg(unix)]
-    fn failed(&self, error: &libloading::Error) -> Error {
+    fn failed(&self, error: &libloading::Error) -> Fault {
         // The outer error says only which call failed; the loader's own words are its source.
         self.missing(std::error::Error::source(error).unwrap_or(error))
     }
 
-    pub(super) fn missing(&self, reason: impl std::fmt::Display) -> Error {
-        Error::LibraryMissing {
-            library: self.name,
+    pub(super) fn missing(&self, reason: impl std::fmt::Display) -> Fault {
+        Fault::Library {
+            name: self.name,
             package: self.package,
             variable: self.variable,
             reason: reason.to_string(),
@@ -70,15 +70,15 @@ impl Loaded {
     /// # Safety
     ///
     /// `T` must be the symbol's function pointer type, or a pointer to its data type.
-    pub(super) unsafe fn symbol<T: Copy>(&self, name: &str) -> Result<T, Error> {
+    pub(super) unsafe fn symbol<T: Copy>(&self, name: &str) -> Result<T, Fault> {
         #[cfg(unix)]
         {
             // SAFETY: the caller vouches for the type, and the library is never unloaded.
             let symbol = unsafe { self.library.get::<T>(name) };
-            Ok(*symbol.map_err(|error| self.source.failed(&error))?)
+            Ok(*symbol.map_err(|error| self.file.failed(&error))?)
         }
         #[cfg(not(unix))]
-        Err(self.source.missing(name))
+        Err(self.file.missing(name))
     }
 }
 
@@ -105,7 +105,7 @@ macro_rules! functions {
         }
 
         impl Functions {
-            fn find(library: &super::loader::Loaded) -> Result<Self, $crate::Error> {
+            fn find(library: &super::loader::Loaded) -> Result<Self, $crate::fault::Fault> {
                 // SAFETY: each type is the symbol's declaration in the library's header, for the
                 // version of the binary interface that the file name carries.
                 unsafe { Ok(Self { $($name: library.symbol(stringify!($name))?,)+ }) }
@@ -119,8 +119,9 @@ pub(super) use functions;
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Error;
 
-    static SOURCE: Source = Source {
+    static FILE: LibraryFile = LibraryFile {
         name: "GMP",
         package: "libgmp10",
         variable: "CTOPT_GMP",
@@ -131,7 +132,7 @@ mod tests {
     fn a_missing_library_names_its_package_and_the_file() {
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("absent.so");
-        let error = SOURCE.load_file(file.into()).err().unwrap();
+        let error = Error::from(FILE.load_file(file.into()).err().unwrap());
         assert!(error.machine_lacks());
         let message = error.to_string();
         assert!(message.contains("libgmp10"), "{message}");
@@ -142,8 +143,8 @@ mod tests {
     #[ignore = "needs libgmp10"]
     fn a_missing_symbol_is_a_missing_library() {
         // SAFETY: the symbol doesn't exist, and the result is never called.
-        let found = unsafe { SOURCE.load().unwrap().symbol::<extern "C" fn()>("absent") };
-        let error = found.unwrap_err();
+        let found = unsafe { FILE.load().unwrap().symbol::<extern "C" fn()>("absent") };
+        let error = Error::from(found.unwrap_err());
         assert!(error.machine_lacks() && error.to_string().contains("absent"));
     }
 }

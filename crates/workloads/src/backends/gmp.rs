@@ -3,11 +3,32 @@
 use std::ffi::{c_char, c_int, c_long, c_ulong};
 use std::sync::LazyLock;
 
-use super::Power;
-use super::loader::{Source, functions, string};
-use crate::Error;
+use super::definition::{BackendDefinition, Exponentiator, Library, Method, Timing};
+use super::loader::{LibraryFile, functions, string};
+use crate::fault::Fault;
 
-static SOURCE: Source = Source {
+pub(super) const SEC: BackendDefinition = BackendDefinition {
+    timing: Timing::Constant,
+    method: Method::LibraryPower {
+        library: &LIBRARY,
+        prepare: |modulus| Ok(Box::new(Context::new(modulus, true)?)),
+    },
+};
+
+pub(super) const POWM: BackendDefinition = BackendDefinition {
+    timing: Timing::Leaky,
+    method: Method::LibraryPower {
+        library: &LIBRARY,
+        prepare: |modulus| Ok(Box::new(Context::new(modulus, false)?)),
+    },
+};
+
+static LIBRARY: Library = Library {
+    version,
+    valgrind_environment: || Ok(Vec::new()),
+};
+
+static FILE: LibraryFile = LibraryFile {
     name: "GMP",
     package: "libgmp10",
     variable: "CTOPT_GMP",
@@ -41,8 +62,8 @@ functions! {
     __gmpz_powm_sec: Powm,
 }
 
-fn load() -> Result<(Functions, String), Error> {
-    let library = SOURCE.load()?;
+fn load() -> Result<(Functions, String), Fault> {
+    let library = FILE.load()?;
     // SAFETY: `gmp.h` declares these as a constant `int` and a constant pointer to a C string.
     let (limb_bits, version) = unsafe {
         (
@@ -51,22 +72,22 @@ fn load() -> Result<(Functions, String), Error> {
         )
     };
     if limb_bits != 64 {
-        return Err(SOURCE.missing(format!("its limbs have {limb_bits} bits, not 64")));
+        return Err(FILE.missing(format!("its limbs have {limb_bits} bits, not 64")));
     }
     Ok((Functions::find(&library)?, format!("GMP {version}")))
 }
 
-fn loaded() -> Result<&'static (Functions, String), Error> {
-    static LOADED: LazyLock<Result<(Functions, String), Error>> = LazyLock::new(load);
-    LOADED.as_ref().map_err(Error::clone)
+fn loaded() -> Result<&'static (Functions, String), Fault> {
+    static LOADED: LazyLock<Result<(Functions, String), Fault>> = LazyLock::new(load);
+    LOADED.as_ref().map_err(Fault::clone)
 }
 
-pub(super) fn version() -> Result<String, Error> {
+fn version() -> Result<String, Fault> {
     Ok(loaded()?.1.clone())
 }
 
 /// One odd modulus, and room for a result.
-pub(super) struct Context {
+struct Context {
     c: &'static Functions,
     powm: Powm,
     modulus: Vec<u64>,
@@ -74,7 +95,7 @@ pub(super) struct Context {
 }
 
 impl Context {
-    pub(super) fn new(modulus: &[u64], constant_time: bool) -> Result<Self, Error> {
+    fn new(modulus: &[u64], constant_time: bool) -> Result<Self, Fault> {
         let (c, _) = loaded()?;
         let mut result = Mpz::BLANK;
         // SAFETY: the function initialises the struct, which holds no pointer to itself.
@@ -91,7 +112,7 @@ impl Context {
     }
 }
 
-impl Power for Context {
+impl Exponentiator for Context {
     fn power(&mut self, out: &mut [u64], base: &[u64], exponent: &[u64]) {
         let [base, exponent, modulus] = [base, exponent, &self.modulus].map(|limbs| {
             assert!(!limbs.is_empty(), "GMP reads a limb even of zero");

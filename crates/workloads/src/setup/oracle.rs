@@ -1,0 +1,26 @@
+//! The arithmetic that gives the right answers.
+
+use ctopt_ctcore::{Kernel, Montgomery};
+use num_bigint::BigUint;
+
+use crate::convert::{big, exact_nat, public_modulus};
+
+/// The fastest exponentiation at hand, modulo one odd number.
+pub(crate) struct Oracle(Montgomery);
+
+impl Oracle {
+    pub(crate) fn new(modulus: &BigUint) -> Self {
+        Self(Montgomery::new_odd(&exact_nat(modulus), Kernel::detect()))
+    }
+
+    pub(crate) fn power(&self, base: &BigUint, exponent: &BigUint) -> BigUint {
+        let (base, exponent) = (exact_nat(base), exact_nat(exponent));
+        big(&ctopt_leaky::pow_window_vartime(&self.0, &base, &exponent))
+    }
+}
+
+/// The inverse of a number that is coprime to the modulus; zero for any other.
+pub(crate) fn invert(number: &BigUint, modulus: &BigUint) -> BigUint {
+    let modulus = public_modulus(&exact_nat(modulus), Kernel::detect());
+    big(&modulus.invert(&exact_nat(number)).0)
+}
