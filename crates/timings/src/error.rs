@@ -29,6 +29,23 @@ pub enum ErrorKind {
     Malformed,
 }
 
+/// The change to the [`Options`](crate::Options) that an [`Error`] asks for. The message lists the
+/// choices, and the caller says how its user sets the option.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Remedy {
+    /// Give the unit.
+    GiveUnit,
+    /// Leave the unit out, since the file states another.
+    DropUnit,
+    /// Give the column: a name, a number or `NAME=VALUE`.
+    PickSeries,
+    /// Give the column as `A,B`.
+    PickTwoSeries,
+    /// Name the column of classes.
+    PickClassColumn,
+}
+
 /// A refusal. It displays the place and the remedy, but not the file's name. Text that it quotes
 /// from the input is safe for a terminal.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,6 +56,7 @@ struct Details {
     kind: ErrorKind,
     line: Option<u64>,
     message: String,
+    remedy: Option<Remedy>,
 }
 
 impl Error {
@@ -48,6 +66,7 @@ impl Error {
             kind,
             line: None,
             message,
+            remedy: None,
         }))
     }
 
@@ -60,6 +79,11 @@ impl Error {
     /// The cause.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
+    }
+
+    /// The option that would settle it, if one would.
+    pub fn remedy(&self) -> Option<Remedy> {
+        self.0.remedy
     }
 
     /// The line at fault, from 1, where there is one.

@@ -34,13 +34,34 @@ impl Decimal {
         (whole <= Samples::MAX_VALUE).then_some(whole)
     }
 
-    /// The number, if it is whole and at most the largest sample.
+    /// The whole part of `self · 10^shift`, if it fits.
+    #[inline]
+    pub(crate) fn floor(self, shift: i64) -> Option<u64> {
+        let exponent = self.exponent + shift;
+        let power = u32::try_from(exponent.unsigned_abs()).ok();
+        match power.and_then(|power| 10u64.checked_pow(power)) {
+            scale if exponent < 0 || self.digits == 0 => {
+                Some(scale.map_or(0, |by| self.digits / by))
+            }
+            scale => self.digits.checked_mul(scale?),
+        }
+    }
+
+    /// The number, if it is whole and short enough to have kept every digit.
     pub(crate) fn whole(self) -> Option<u64> {
-        let whole = self.round(0)?;
-        let scale = u32::try_from(-self.exponent).map_or(Some(1), |power| 10u64.checked_pow(power));
-        scale
-            .map_or(self.digits == 0, |scale| self.digits.is_multiple_of(scale))
-            .then_some(whole)
+        let digits = self.floor(0).filter(|&whole| whole < 10u64.pow(19))?;
+        let cut = Self {
+            digits,
+            exponent: 0,
+        }
+        .floor(-self.exponent);
+        (self.exponent >= 0 || cut == Some(self.digits)).then_some(digits)
+    }
+
+    /// The nearest float, which may be infinite.
+    pub(crate) fn real(self) -> f64 {
+        let text = format!("{}e{}", self.digits, self.exponent);
+        text.parse().unwrap_or(f64::INFINITY)
     }
 
     /// About `self · 10^shift`.
@@ -92,7 +113,8 @@ impl Decimal {
                     return None;
                 }
             }
-            if last != 3 {
+            // In `2.048e3`, the mark can only start a fraction.
+            if last != 3 || rest.starts_with(['e', 'E']) {
                 return None;
             }
         }
@@ -145,11 +167,9 @@ impl Decimal {
 }
 
 /// Whether a character groups thousands under either mark.
-fn groups_digits(c: char) -> bool {
-    matches!(
-        c,
-        ' ' | '_' | '\'' | '\u{2019}' | '\u{A0}' | '\u{2009}' | '\u{202F}'
-    )
+pub(crate) fn groups_digits(c: char) -> bool {
+    // U+FFFD is how the no-break space of Windows-1252 arrives.
+    matches!(c, '_' | '\'' | '\u{2019}' | '\u{FFFD}') || (c.is_whitespace() && !c.is_control())
 }
 
 #[cfg(test)]

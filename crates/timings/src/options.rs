@@ -15,12 +15,24 @@ pub struct Options {
     pub unit: Option<SourceUnit>,
     /// The series to read, where the file has several.
     pub column: Option<Column>,
+    /// The column that gives each row's class, for [`read_classes`](crate::read_classes).
+    pub class: Option<Column>,
 }
 
 impl Options {
     /// Options with a unit and a column.
     pub fn new(unit: Option<SourceUnit>, column: Option<Column>) -> Self {
-        Self { unit, column }
+        Self {
+            unit,
+            column,
+            class: None,
+        }
+    }
+
+    /// The same options, with a column of classes.
+    #[must_use]
+    pub fn with_class(self, class: Option<Column>) -> Self {
+        Self { class, ..self }
     }
 }
 

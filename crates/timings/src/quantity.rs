@@ -54,6 +54,15 @@ impl Quantity {
         self.point.or(self.comma)
     }
 
+    /// The number, written as `text`, where no other can settle its mark. `1.234` then has a
+    /// decimal point, and `1,234` is refused.
+    pub(crate) fn alone(&self, text: &str) -> Result<Decimal> {
+        let doubtful = self.needs().is_none() && text.contains(',');
+        self.either()
+            .filter(|_| !doubtful)
+            .ok_or_else(|| ambiguous(text))
+    }
+
     /// The mark that the number needs, if only one fits it.
     pub(crate) fn needs(&self) -> Option<Mark> {
         match (self.point, self.comma) {
@@ -146,11 +155,7 @@ pub struct Cost {
 pub fn parse_cost(text: &str) -> Result<Cost> {
     let text = trim(text);
     let quantity = Quantity::parse(text).ok_or_else(|| unreadable(text))?;
-    let number = match (quantity.point, quantity.comma) {
-        (Some(point), Some(comma)) if point != comma && text.contains(',') => None,
-        _ => quantity.either(),
-    };
-    let number = number.ok_or_else(|| ambiguous(text))?;
+    let number = quantity.alone(text)?;
     let unit = quantity.unit.unwrap_or(SourceUnit::Nanoseconds);
     Ok(Cost {
         value: convert(number, unit, text)?,

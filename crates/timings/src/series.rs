@@ -74,6 +74,14 @@ pub struct TwoClasses {
     pub names: [String; 2],
     /// The values with their classes, in the order taken. Neither class is empty.
     pub observations: Vec<(Class, u64)>,
+    /// The same observations in thousandths of the unit, where a value has a fraction of it. Test
+    /// these if they are there: 2.41 and 1.58 ns are both 2 in `observations`.
+    pub thousandths: Option<Vec<(Class, u64)>>,
+    /// Whether the file has a column for each class, so that each row is a pair. The observations
+    /// then go A, B, A, B until the shorter column ends.
+    pub paired: bool,
+    /// Set where the values of a class are averages over batches. The notes say so too.
+    pub batched: Option<Batched>,
     /// Whether the classes took turns.
     pub interleaving: Interleaving,
     /// The name of the file's format.

@@ -213,7 +213,7 @@ impl<'a> Node<'a> {
         let number = self.number().ok();
         let whole = number
             .and_then(Decimal::whole)
-            .filter(|&count| count >= least);
+            .filter(|count| (least..=10u64.pow(15)).contains(count));
         whole.ok_or_else(|| self.expected(&format!("a whole number from {least} to 10^15")))
     }
 

@@ -142,6 +142,9 @@ impl<'a> Results<'a> {
             unit: first.samples.unit(),
             names: picked.map(|index| printable(&self.names[index]).into_owned()),
             observations,
+            thousandths: None,
+            paired: false,
+            batched: first.batched.or(second.batched),
             // These tools finish one benchmark before they start the next.
             interleaving: Interleaving::Separate,
             format: self.format,

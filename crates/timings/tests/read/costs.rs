@@ -1,7 +1,9 @@
 //! Single costs, units, names, and a program's output.
 
 use ctopt_bucketing::Unit;
-use ctopt_timings::{ErrorKind, SourceUnit, parse_cost, printable, read_lines};
+use ctopt_timings::{
+    ErrorKind, SourceUnit, parse_cost, parse_real, parse_whole, printable, read_lines, split_number,
+};
 
 #[test]
 fn costs_round_exactly() {
@@ -82,4 +84,51 @@ fn a_program_may_print_only_timings() {
         assert_eq!(read(output).unwrap_err().line(), Some(line), "{output}");
     }
     assert_eq!(read("").unwrap_err().kind(), ErrorKind::NotTimings);
+}
+
+#[test]
+fn a_setting_has_the_separators_that_fit_one_way() {
+    for (text, value) in [
+        ("1,000,000", 1e6),
+        ("1.000.000", 1e6),
+        ("1 000", 1e3),
+        ("1_000.5", 1000.5),
+        ("0,125", 0.125),
+        ("-1,5", -1.5),
+        ("+1.250", 1.25),
+        ("2e-3", 0.002),
+        ("0.30000000000000004", 0.1 + 0.2),
+    ] {
+        assert_eq!(parse_real(text), Ok(value), "{text}");
+    }
+    assert_eq!(
+        parse_real("1,234").unwrap_err().kind(),
+        ErrorKind::Ambiguous
+    );
+    for text in ["", "1 2", "1,2,3", "inf", "NaN", "1e999", "--1", "5 s"] {
+        assert!(parse_real(text).is_err(), "{text}");
+    }
+    assert_eq!(split_number("1e3 ms"), ("1e3", "ms"));
+    assert_eq!(split_number("-1 000,5/s"), ("-1 000,5", "/s"));
+    assert_eq!(split_number("ever"), ("", "ever"));
+}
+
+#[test]
+fn a_whole_number_is_never_rounded() {
+    for text in ["2048", "2,048", "2048.0", "2.048e3", "2 048"] {
+        assert_eq!(parse_whole(text), Ok(2048), "{text}");
+    }
+    assert_eq!(parse_whole("18446744073709551615"), Ok(u64::MAX));
+    assert_eq!(parse_whole("0.0"), Ok(0));
+    for text in [
+        "2.048",
+        "-1",
+        "1.000",
+        "1e30",
+        "20,48",
+        "1e-40",
+        "18,446,744,073,709,551,615",
+    ] {
+        assert!(parse_whole(text).is_err(), "{text}");
+    }
 }
