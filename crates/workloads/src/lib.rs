@@ -36,6 +36,7 @@ mod error;
 mod fault;
 mod generator;
 mod installed;
+pub mod lines;
 mod names;
 mod operands;
 mod ring;
