@@ -23,7 +23,7 @@ pub(crate) struct Operands<'a> {
     pub spec: TaskSpec,
     rest: &'a [BigUint],
     rng: ChaCha20Rng,
-    cache: &'a mut Cache,
+    pub cache: &'a mut Cache,
     mark_secret: fn(&[u64]),
 }
 

@@ -32,6 +32,7 @@ impl Ring {
             Method::LibraryPower { prepare, .. } => {
                 library_pow(prepare, field.modulus().limbs(), cache)?
             }
+            Method::LibraryWhole { .. } => unreachable!("such a backend runs no task of ours"),
         };
         Ok(Self { field, pow })
     }

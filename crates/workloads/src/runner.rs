@@ -47,7 +47,7 @@ impl Runner {
             self.mark_secret,
         )?;
         let (task, results) = Slot::claim().enter(|| {
-            let task = (self.spec.workload.definition().prepare)(&mut operands);
+            let task = self.spec.workload.definition().task(&mut operands);
             let room = |_| Vec::with_capacity(RESULT_LIMBS);
             (task, (0..case.answers.len()).map(room).collect())
         });

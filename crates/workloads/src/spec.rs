@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use ctopt_ctcore::Kernel;
 use serde::{Deserialize, Serialize};
 
+use crate::backends::definition::Method;
 use crate::task_spec::TaskSpec;
 use crate::tasks::definition::{CURVE_BITS, Sizes};
 use crate::{Backend, Blinding, Error, KeyKind, Workload};
@@ -66,6 +67,13 @@ impl Spec {
         }
     }
 
+    /// Whether the measured region checks that the input is in the group. Our own ECDH does. A
+    /// library checks a point when it imports it, and modulo a prime the check depends on the
+    /// group: both belong before the clock starts.
+    pub fn cost_includes_membership_check(&self) -> bool {
+        self.workload.key_kind() == KeyKind::Curve && self.backend.built_in()
+    }
+
     /// The control for a leak test: a bare exponentiation of the same size by square-and-multiply.
     /// Its leak is the largest, and its cases are the quickest to make.
     pub fn known_leak(&self) -> Self {
@@ -105,7 +113,7 @@ impl Spec {
         let able = Backend::ALL.iter().filter(|other| other.can_run(workload));
         let able: Vec<_> = able.map(|other| other.name()).collect();
         Err(Error::Unsupported(format!(
-            "{backend} only exponentiates integers, so it can't run {workload}; choose from {}",
+            "{backend} can't run {workload}; choose from {}",
             able.join(", ")
         )))
     }
@@ -113,7 +121,13 @@ impl Spec {
     fn check_sizes(&self) -> Result<(), Error> {
         match self.workload.definition().sizes {
             Sizes::Family => {
-                self.check_size("a modulus", self.modulus_bits, MODULUS_BITS)?;
+                let moduli = match self.backend.definition().method {
+                    Method::LibraryWhole {
+                        dh_modulus_bits, ..
+                    } => dh_modulus_bits.clone(),
+                    Method::BuiltIn { .. } | Method::LibraryPower { .. } => MODULUS_BITS,
+                };
+                self.check_size("a modulus", self.modulus_bits, moduli)?;
                 let exponents = SHORTEST_EXPONENT..=self.modulus_bits;
                 self.check_size("an exponent", self.exponent_bits, exponents)
             }
@@ -131,8 +145,9 @@ impl Spec {
             return Ok(());
         }
         Err(Error::Unsupported(format!(
-            "{} can't run with {what} of {bits} bits; choose {} to {}",
+            "{} can't run with {what} of {bits} bits on {}; choose {} to {}",
             self.workload,
+            self.backend,
             range.start(),
             range.end()
         )))
@@ -142,7 +157,7 @@ impl Spec {
 impl Backend {
     /// Whether this backend can run `workload` at all. It loads no library.
     pub fn can_run(self, workload: Workload) -> bool {
-        workload.definition().sizes != Sizes::Curve || self.definition().strategy().is_some()
+        workload.definition().runs_on(self.definition())
     }
 }
 

@@ -1,10 +1,13 @@
 //! What a backend must say about itself.
 
+use std::ops::RangeInclusive;
+
 use ctopt_ctcore::exp::{Monoid, always_multiply, fixed_window};
 use ctopt_ctcore::{Montgomery, Nat};
 use ctopt_leaky::{sliding_window_vartime, square_multiply_vartime};
 use rand_chacha::ChaCha20Rng;
 
+use crate::cache::Cache;
 use crate::fault::Fault;
 
 /// All that the rest of the crate knows about one backend.
@@ -18,6 +21,8 @@ pub(crate) struct BackendDefinition {
 pub(crate) enum Timing {
     Constant,
     Leaky,
+    /// Constant-time in the versions of its library that pass this test, and leaky in the rest.
+    ByVersion(fn(version: &str) -> bool),
 }
 
 /// Who does the work, and how much of it.
@@ -34,6 +39,12 @@ pub(crate) enum Method {
         library: &'static Library,
         prepare: PrepareModulus,
     },
+    /// A system library's own whole operation, with whatever blinding and checks it does.
+    LibraryWhole {
+        library: &'static Library,
+        dh_modulus_bits: &'static RangeInclusive<u32>,
+        prepare: fn(WholeOperation, &mut Cache) -> Result<WholeRun, Fault>,
+    },
 }
 
 /// Sets a library up for a modulus, which is odd and has no leading zero limb.
@@ -43,7 +54,9 @@ impl BackendDefinition {
     pub(crate) fn library(&self) -> Option<&'static Library> {
         match self.method {
             Method::BuiltIn { .. } => None,
-            Method::LibraryPower { library, .. } => Some(library),
+            Method::LibraryPower { library, .. } | Method::LibraryWhole { library, .. } => {
+                Some(library)
+            }
         }
     }
 
@@ -55,7 +68,7 @@ impl BackendDefinition {
     pub(crate) fn strategy(&self) -> Option<Strategy> {
         match self.method {
             Method::BuiltIn { strategy, .. } => strategy,
-            Method::LibraryPower { .. } => None,
+            Method::LibraryPower { .. } | Method::LibraryWhole { .. } => None,
         }
     }
 }
@@ -104,3 +117,25 @@ pub(crate) trait Exponentiator {
     /// library report a failure, `out` becomes zero, which no workload accepts as its result.
     fn power(&mut self, out: &mut [u64], base: &[u64], exponent: &[u64]);
 }
+
+/// A standard private-key operation, with its key and input.
+pub(crate) enum WholeOperation {
+    /// The raw private operation, with no padding.
+    Rsa { key: RsaKey, input: Nat },
+    /// `peer^key`.
+    Dh { modulus: Nat, key: Nat, peer: Nat },
+    /// The `x` of `key` times `peer`, on the NIST curve of the coordinates' announced length.
+    Ecdh { key: Nat, peer: [Nat; 2] },
+}
+
+/// An RSA private key, as in PKCS #1.
+pub(crate) struct RsaKey {
+    pub modulus: Nat,
+    pub e: Nat,
+    pub d: Nat,
+    /// Two primes, their exponents and the coefficient; then any third prime, with its own two.
+    pub crt: Vec<Nat>,
+}
+
+/// Runs a [`WholeOperation`]. Should the library report a failure, the result is zero.
+pub(crate) type WholeRun = Box<dyn FnMut() -> Nat>;

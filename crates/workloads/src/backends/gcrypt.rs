@@ -1,4 +1,5 @@
-//! Libgcrypt: `gcry_mpi_powm`. It has no prepared context.
+//! Libgcrypt's `gcry_mpi_powm`, on ordinary numbers or with the exponent flagged secure, as a
+//! private key is. It has no prepared context.
 
 use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::ptr::{null, null_mut};
@@ -12,9 +13,31 @@ pub(super) const ORDINARY: BackendDefinition = BackendDefinition {
     timing: Timing::Leaky,
     method: Method::LibraryPower {
         library: &LIBRARY,
-        prepare: |modulus| Ok(Box::new(Context::new(modulus)?)),
+        prepare: |modulus| Ok(Box::new(Context::new(modulus, false)?)),
     },
 };
+
+pub(super) const SECURE: BackendDefinition = BackendDefinition {
+    timing: Timing::ByVersion(secure_path_is_constant_time),
+    method: Method::LibraryPower {
+        library: &LIBRARY,
+        prepare: |modulus| Ok(Box::new(Context::new(modulus, true)?)),
+    },
+};
+
+/// From the release 1.11.1, an operand that is flagged secure takes a constant-time path.
+/// Distributions that regenerate the build scripts get the suffix `-unknown`. Any other suffix, such
+/// as a beta's, may be from before the change, and so counts as leaky.
+fn secure_path_is_constant_time(version: &str) -> bool {
+    let Some(number) = version.strip_prefix("Libgcrypt ") else {
+        return false;
+    };
+    let parts = number
+        .trim_end_matches("-unknown")
+        .split('.')
+        .map(str::parse);
+    matches!(parts.collect::<Result<Vec<u32>, _>>().as_deref(), Ok(&[a, b, c]) if [a, b, c] >= [1, 11, 1])
+}
 
 static LIBRARY: Library = Library {
     version,
@@ -25,12 +48,14 @@ static FILE: LibraryFile = LibraryFile {
     name: "Libgcrypt",
     package: "libgcrypt20",
     variable: "CTOPT_LIBGCRYPT",
-    files: ["libgcrypt.so.20", "libgcrypt.20.dylib"],
+    linux: &["libgcrypt.so.20"],
+    macos: &["libgcrypt.20.dylib"],
 };
 
 const GCRYCTL_DISABLE_SECMEM: c_int = 37;
 const GCRYCTL_INITIALIZATION_FINISHED: c_int = 38;
 const GCRYCTL_INITIALIZATION_FINISHED_P: c_int = 39;
+const GCRYMPI_FLAG_SECURE: c_int = 1;
 /// Unsigned big-endian bytes.
 const GCRYMPI_FMT_USG: c_int = 5;
 
@@ -44,6 +69,7 @@ functions! {
     gcry_mpi_release: unsafe extern "C" fn(Mpi),
     gcry_mpi_scan: unsafe extern "C" fn(*mut Mpi, c_int, *const u8, usize, *mut usize) -> c_uint,
     gcry_mpi_print: unsafe extern "C" fn(c_int, *mut u8, usize, *mut usize, Mpi) -> c_uint,
+    gcry_mpi_set_flag: unsafe extern "C" fn(Mpi, c_int),
     gcry_mpi_powm: unsafe extern "C" fn(Mpi, Mpi, Mpi, Mpi),
 }
 
@@ -97,19 +123,21 @@ impl Drop for Number {
 /// One modulus, and room for a result.
 struct Context {
     c: &'static Functions,
+    secure: bool,
     modulus: Number,
     result: Number,
     bytes: Vec<u8>,
 }
 
 impl Context {
-    fn new(modulus: &[u64]) -> Result<Self, Fault> {
+    fn new(modulus: &[u64], secure: bool) -> Result<Self, Fault> {
         let (c, _) = loaded()?;
         let mut bytes = Vec::new();
         // SAFETY: the argument is only a hint of the size; the function never returns null.
         let result = Number(unsafe { (c.gcry_mpi_new)(64 * modulus.len() as c_uint) }, c);
         Ok(Self {
             c,
+            secure,
             modulus: Number::scan(c, modulus, &mut bytes)
                 .ok_or_else(|| FILE.missing("gcry_mpi_scan failed"))?,
             result,
@@ -120,8 +148,14 @@ impl Context {
     /// The power, as big-endian bytes with no leading zeros.
     fn power_bytes(&mut self, base: &[u64], exponent: &[u64]) -> Option<&[u8]> {
         let room = size_of_val(base);
+        // The library aborts if a zero is flagged.
+        let secure = self.secure && exponent.iter().fold(0, |any, limb| any | limb) != 0;
         let base = Number::scan(self.c, base, &mut self.bytes)?;
         let exponent = Number::scan(self.c, exponent, &mut self.bytes)?;
+        if secure {
+            // SAFETY: the number is live.
+            unsafe { (self.c.gcry_mpi_set_flag)(exponent.0, GCRYMPI_FLAG_SECURE) };
+        }
         self.bytes.resize(room, 0);
         let (start, mut written) = (self.bytes.as_mut_ptr(), 0);
         // SAFETY: the numbers are live, the modulus is not zero, and the buffer has `room` bytes.

@@ -32,7 +32,8 @@ static FILE: LibraryFile = LibraryFile {
     name: "GMP",
     package: "libgmp10",
     variable: "CTOPT_GMP",
-    files: ["libgmp.so.10", "libgmp.10.dylib"],
+    linux: &["libgmp.so.10"],
+    macos: &["libgmp.10.dylib"],
 };
 
 /// `__mpz_struct`, with 64-bit limbs.

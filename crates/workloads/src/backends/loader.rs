@@ -9,10 +9,11 @@ pub(super) struct LibraryFile {
     pub name: &'static str,
     /// The Debian package.
     pub package: &'static str,
-    /// The environment variable that names a file to load in place of `files`.
+    /// The environment variable that names a file to load in place of the usual ones.
     pub variable: &'static str,
-    /// File names that carry the version of the binary interface: on Linux, then on macOS.
-    pub files: [&'static str; 2],
+    /// The files to try, in order. Their names carry the version of the binary interface.
+    pub linux: &'static [&'static str],
+    pub macos: &'static [&'static str],
 }
 
 /// A library that stays loaded until the process ends, so that its symbols never dangle.
@@ -25,8 +26,22 @@ pub(super) struct Loaded {
 impl LibraryFile {
     pub(super) fn load(&'static self) -> Result<Loaded, Fault> {
         let named = std::env::var_os(self.variable).filter(|file| !file.is_empty());
-        let usual = self.files[usize::from(cfg!(target_os = "macos"))];
-        self.load_file(named.unwrap_or_else(|| usual.into()))
+        if let Some(file) = named {
+            return self.load_file(file);
+        }
+        let usual = if cfg!(target_os = "macos") {
+            self.macos
+        } else {
+            self.linux
+        };
+        let load = |file: &&str| self.load_file(file.into());
+        // Where none loads, the first one's failure is the one to report.
+        load(&usual[0]).or_else(|first| {
+            usual[1..]
+                .iter()
+                .find_map(|file| load(file).ok())
+                .ok_or(first)
+        })
     }
 
     #[cfg(unix)]
@@ -125,7 +140,8 @@ mod tests {
         name: "GMP",
         package: "libgmp10",
         variable: "CTOPT_GMP",
-        files: ["libgmp.so.10", "libgmp.10.dylib"],
+        linux: &["libgmp.so.10"],
+        macos: &["libgmp.10.dylib"],
     };
 
     #[test]
@@ -137,6 +153,16 @@ mod tests {
         let message = error.to_string();
         assert!(message.contains("libgmp10"), "{message}");
         assert!(!cfg!(unix) || message.contains("absent.so"), "{message}");
+    }
+
+    #[test]
+    #[ignore = "needs libgmp10"]
+    fn a_later_file_stands_in_for_a_missing_one() {
+        static TWO: LibraryFile = LibraryFile {
+            linux: &["libgmp.so.999", "libgmp.so.10"],
+            ..FILE
+        };
+        assert!(TWO.load().is_ok());
     }
 
     #[test]

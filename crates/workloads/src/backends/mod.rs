@@ -10,6 +10,9 @@ mod gmp;
 mod loader;
 #[allow(unsafe_code)]
 mod openssl;
+#[allow(unsafe_code)]
+mod openssl_evp;
+mod openssl_param;
 
 use definition::{BackendDefinition, Timing};
 
@@ -29,6 +32,8 @@ table! {
         GmpSec, "gmp-sec", gmp::SEC, "GMP's mpz_powm_sec; constant-time";
         GmpPowm, "gmp-powm", gmp::POWM, "GMP's mpz_powm; leaky";
         Libgcrypt, "libgcrypt", gcrypt::ORDINARY, "Libgcrypt's gcry_mpi_powm; leaky";
+        OpensslEvp, "openssl-evp", openssl_evp::EVP, "OpenSSL's own RSA, ECDH and DH, through EVP; constant-time";
+        LibgcryptSecure, "libgcrypt-secure", gcrypt::SECURE, "Libgcrypt's path for private keys; constant-time from 1.11.1";
     }
 }
 
@@ -43,15 +48,24 @@ impl Backend {
     }
 
     /// Whether no branch and no address depends on a secret. For a system library this is the
-    /// library's own claim.
+    /// library's own claim. Where that depends on the version, this loads the library, and a
+    /// missing one counts as leaky.
     pub fn constant_time(self) -> bool {
-        self.constant_time_in(None)
+        let by_version = matches!(self.definition().timing, Timing::ByVersion(_));
+        let loaded = by_version
+            .then(|| self.definition().library_version().ok()?)
+            .flatten();
+        self.constant_time_in(loaded.as_deref())
     }
 
     /// Whether this is constant-time in the library that gave `version` as its
     /// [`library_version`](Self::library_version), here or on another machine.
-    pub fn constant_time_in(self, _version: Option<&str>) -> bool {
-        self.can_be_constant_time()
+    pub fn constant_time_in(self, version: Option<&str>) -> bool {
+        match self.definition().timing {
+            Timing::Constant => true,
+            Timing::Leaky => false,
+            Timing::ByVersion(test) => version.is_some_and(test),
+        }
     }
 
     /// Whether this is constant-time in any version of its library.

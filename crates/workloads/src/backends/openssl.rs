@@ -1,4 +1,4 @@
-//! OpenSSL 3: `BN_mod_exp_mont_consttime` and `BN_mod_exp_mont`, with a prepared Montgomery context.
+//! OpenSSL's `BN_mod_exp_mont_consttime` and `BN_mod_exp_mont`, with a prepared Montgomery context.
 
 use std::ffi::{c_char, c_int, c_void};
 use std::sync::LazyLock;
@@ -23,16 +23,17 @@ pub(super) const MONT: BackendDefinition = BackendDefinition {
     },
 };
 
-static LIBRARY: Library = Library {
+pub(super) static LIBRARY: Library = Library {
     version,
     valgrind_environment,
 };
 
-static FILE: LibraryFile = LibraryFile {
-    name: "OpenSSL 3",
+pub(super) static FILE: LibraryFile = LibraryFile {
+    name: "OpenSSL 3 or 4",
     package: "libssl3",
     variable: "CTOPT_OPENSSL",
-    files: ["libcrypto.so.3", "libcrypto.3.dylib"],
+    linux: &["libcrypto.so.3", "libcrypto.so.4"],
+    macos: &["libcrypto.3.dylib", "libcrypto.4.dylib"],
 };
 
 const BN_FLG_CONSTTIME: c_int = 0x04;

@@ -2,6 +2,7 @@
 
 use ctopt_ctcore::Nat;
 
+use crate::backends::definition::{BackendDefinition, Method, WholeOperation};
 use crate::case::Case;
 use crate::fault::Fault;
 use crate::operands::Operands;
@@ -16,7 +17,33 @@ pub(crate) struct WorkloadDefinition {
     pub work: u32,
     pub maker: fn(&TaskSpec, seed: u64) -> Maker,
     /// Reads the operands in the order in which the maker lists them.
-    pub prepare: fn(&mut Operands<'_>) -> Result<Task, Fault>,
+    pub prepare: Read<Task>,
+    /// Reads them as a standard operation that a library can do whole, if this is one.
+    pub whole: Option<Read<WholeOperation>>,
+}
+
+type Read<T> = fn(&mut Operands<'_>) -> Result<T, Fault>;
+
+impl WorkloadDefinition {
+    pub(crate) fn runs_on(&self, backend: &BackendDefinition) -> bool {
+        match backend.method {
+            Method::BuiltIn { .. } | Method::LibraryPower { .. } => {
+                self.sizes != Sizes::Curve || backend.strategy().is_some()
+            }
+            Method::LibraryWhole { .. } => self.whole.is_some(),
+        }
+    }
+
+    /// The measured operation on the operands' backend, which this workload runs on.
+    pub(crate) fn task(&self, operands: &mut Operands<'_>) -> Result<Task, Fault> {
+        match (operands.spec.backend.method, self.whole) {
+            (Method::LibraryWhole { prepare, .. }, Some(read)) => {
+                let mut run = prepare(read(operands)?, operands.cache)?;
+                Ok(Box::new(move || vec![run()]))
+            }
+            _ => (self.prepare)(operands),
+        }
+    }
 }
 
 /// What a workload keeps secret, which decides the bound that covers it and how it is blinded.

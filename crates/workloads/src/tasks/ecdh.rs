@@ -6,6 +6,7 @@ use ctopt_leaky::sliding_window_vartime;
 
 use super::curve::{Curve, Point, point};
 use super::definition::{Maker, Secret, Sizes, Task, WorkloadDefinition};
+use super::whole;
 use crate::blinding::Blinding;
 use crate::case::Case;
 use crate::convert::{big, nat};
@@ -20,6 +21,7 @@ pub(super) const ECDH: WorkloadDefinition = WorkloadDefinition {
     work: 1,
     maker,
     prepare,
+    whole: Some(whole::ecdh),
 };
 
 fn maker(spec: &TaskSpec, _: u64) -> Maker {

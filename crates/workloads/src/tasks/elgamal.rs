@@ -19,6 +19,7 @@ pub(super) const GCD: WorkloadDefinition = WorkloadDefinition {
     work: 1,
     maker,
     prepare: |operands| prepare(operands, false),
+    whole: None,
 };
 
 pub(super) const FERMAT: WorkloadDefinition = WorkloadDefinition {

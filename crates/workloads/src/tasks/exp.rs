@@ -1,6 +1,7 @@
 //! `exp`: one modular exponentiation with a secret exponent.
 
 use super::definition::{Maker, Secret, Sizes, Task, WorkloadDefinition};
+use super::whole;
 use crate::blinded::InputBlinding;
 use crate::case::Case;
 use crate::fault::Fault;
@@ -14,6 +15,7 @@ pub(super) const EXP: WorkloadDefinition = WorkloadDefinition {
     work: 1,
     maker,
     prepare,
+    whole: Some(whole::dh),
 };
 
 fn maker(spec: &TaskSpec, seed: u64) -> Maker {

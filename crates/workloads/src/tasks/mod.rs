@@ -12,6 +12,7 @@ mod paillier;
 mod pedersen;
 mod rsa;
 mod srp;
+mod whole;
 
 use std::ops::RangeInclusive;
 
@@ -85,13 +86,6 @@ impl Workload {
     /// Whether leaky backends run this workload blinded. Constant-time backends never do.
     pub fn blinded(self) -> bool {
         self.key_kind() != KeyKind::Uncovered
-    }
-
-    /// Whether the measured region checks that the input is in the group. On a curve that takes
-    /// three field multiplications, and is included. Modulo a prime it takes a Jacobi symbol or an
-    /// exponentiation, as the group demands, and belongs before the clock starts.
-    pub fn cost_includes_membership_check(self) -> bool {
-        self.key_kind() == KeyKind::Curve
     }
 
     /// The shortest key of at least `bits` that this workload can run: on curves the next one, and

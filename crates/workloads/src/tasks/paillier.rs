@@ -22,6 +22,7 @@ pub(super) const ROUND_TRIP: WorkloadDefinition = WorkloadDefinition {
     work: 8,
     maker: |spec, seed| maker(spec, seed, true),
     prepare: |operands| prepare(operands, true),
+    whole: None,
 };
 
 pub(super) const ENCRYPT: WorkloadDefinition = WorkloadDefinition {

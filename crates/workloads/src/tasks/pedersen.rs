@@ -20,6 +20,7 @@ pub(super) const COMMIT: WorkloadDefinition = WorkloadDefinition {
     work: 1,
     maker,
     prepare,
+    whole: None,
 };
 
 /// The lengths of the value, a curve's scalar, and of the mask, which must be longer than the modulus.

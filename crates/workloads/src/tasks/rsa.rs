@@ -6,6 +6,7 @@ use rand::Rng;
 use rand_chacha::ChaCha20Rng;
 
 use super::definition::{Maker, Secret, Sizes, Task, WorkloadDefinition};
+use super::whole;
 use crate::case::Case;
 use crate::convert::public_modulus;
 use crate::fault::Fault;
@@ -20,11 +21,13 @@ pub(super) const TWO_PRIMES: WorkloadDefinition = WorkloadDefinition {
     work: 1,
     maker: |spec, seed| maker(spec, seed, 2),
     prepare: |operands| prepare(operands, 2),
+    whole: Some(|operands| whole::rsa(operands, 2, E)),
 };
 
 pub(super) const THREE_PRIMES: WorkloadDefinition = WorkloadDefinition {
     maker: |spec, seed| maker(spec, seed, 3),
     prepare: |operands| prepare(operands, 3),
+    whole: Some(|operands| whole::rsa(operands, 3, E)),
     ..TWO_PRIMES
 };
 

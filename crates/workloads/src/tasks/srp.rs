@@ -27,6 +27,7 @@ pub(super) const VERIFIER_AND_PROOF: WorkloadDefinition = WorkloadDefinition {
     work: 1,
     maker: |spec, seed| maker(spec, seed, true),
     prepare: |operands| prepare(operands, true),
+    whole: None,
 };
 
 pub(super) const PROOF: WorkloadDefinition = WorkloadDefinition {

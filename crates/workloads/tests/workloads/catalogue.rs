@@ -46,6 +46,30 @@ fn blinding_is_for_leaky_backends() {
 }
 
 #[test]
+fn libgcrypts_secure_path_is_constant_time_only_in_known_versions() {
+    let constant_time =
+        |number| Backend::LibgcryptSecure.constant_time_in(Some(&format!("Libgcrypt {number}")));
+    for number in ["1.11.1", "1.11.2-unknown", "1.12.0", "2.0.0"] {
+        assert!(constant_time(number), "{number}");
+    }
+    for number in [
+        "1.9.4",
+        "1.10.3",
+        "1.11.0",
+        "1.11.1-beta9",
+        "1.12",
+        "",
+        "new",
+    ] {
+        assert!(!constant_time(number), "{number}");
+    }
+    assert!(!Backend::LibgcryptSecure.constant_time_in(None));
+    assert!(!Backend::LibgcryptSecure.constant_time_in(Some("GMP 6.2.1")));
+    assert!(Backend::LibgcryptSecure.can_be_constant_time());
+    assert!(!Backend::Libgcrypt.constant_time_in(Some("Libgcrypt 1.12.2")));
+}
+
+#[test]
 fn ecdh_rounds_up_to_a_curve() {
     let rounded = [128, 256, 257, 385, 521, 522].map(|bits| Workload::Ecdh.round_key_bits(bits));
     assert_eq!(
@@ -78,6 +102,14 @@ fn what_cannot_run_is_refused_at_once_with_the_remedy() {
         (
             Spec::new(Backend::Libgcrypt, Workload::Rsa, 256),
             "512 to 8192",
+        ),
+        (
+            Spec::new(Backend::OpensslEvp, Workload::Elgamal, 2048),
+            "openssl-consttime",
+        ),
+        (
+            Spec::new(Backend::OpensslEvp, Workload::Exp, 10_001),
+            "512 to 10000",
         ),
         (long_exponent, "64 to 2048"),
     ] {
@@ -122,6 +154,7 @@ fn a_missing_library_is_the_machines_fault_and_names_its_package() {
         let report = String::from_utf8(command.output().unwrap().stdout).unwrap();
         return assert!(report.contains("ok. 1 passed"), "{report}");
     }
+    assert!(!Backend::LibgcryptSecure.constant_time());
     for (backend, variable, package) in libraries {
         let spec = Spec::new(backend, Workload::Exp, 512);
         let error = spec.check().unwrap_err();

@@ -84,6 +84,20 @@ fn the_libraries_constant_time_counts_barely_vary() {
     }
 }
 
+/// `.ci/libraries` runs this on a version from each side of the change.
+#[test]
+#[ignore = "needs Valgrind and the system libraries"]
+fn libgcrypts_secure_path_leaks_just_where_it_is_classed_as_leaky() {
+    let backends = [Backend::Libgcrypt, Backend::LibgcryptSecure];
+    let all = backends.map(|backend| Spec::new(backend, Workload::Exp, 1024));
+    let classes = [Class::Random, Class::LightKey, Class::HeavyKey];
+    for (spec, counts) in all.iter().zip(counts(&all, &classes)) {
+        // One multiplication more would be a part in 1,300.
+        let steady = counts[1].abs_diff(counts[2]) < counts[1] / 10_000;
+        assert_eq!(steady, spec.backend.constant_time(), "{spec:?}: {counts:?}");
+    }
+}
+
 #[test]
 #[ignore = "needs Valgrind and the system libraries"]
 fn leaky_counts_rise_from_light_keys_to_the_worst_case() {

@@ -74,11 +74,16 @@ fn every_library_agrees_with_our_code() {
             .iter()
             .for_each(|spec| run_all(spec, CLASSES));
         for bits in [1024, 2048, 2078] {
-            run_all(
-                &Spec::new(backend, Workload::Elgamal, bits),
-                &[Class::Random; 2],
-            );
+            for workload in [Workload::Exp, Workload::Rsa] {
+                run_all(&Spec::new(backend, workload, bits), &[Class::Random; 2]);
+            }
         }
+    }
+    for bits in [384, 521] {
+        run_all(
+            &Spec::new(Backend::OpensslEvp, Workload::Ecdh, bits),
+            CLASSES,
+        );
     }
 }
 

@@ -136,7 +136,7 @@ fn openssl_agrees_both_ways_under_its_keys_and_ours() {
                         [&[BigUint::ZERO], &key[..], std::slice::from_ref(input)].concat();
                     let case = Case {
                         operands,
-                        answers: Vec::new(),
+                        answers: vec![BigUint::ZERO],
                     };
                     let mut operation = Runner::new(&spec).unwrap().prepare(&case).unwrap();
                     operation.run();
