@@ -3,7 +3,8 @@
 //! The game is that of Doychev and Köpf, *Rational Protection Against Timing Attacks*. The
 //! defender commits to a backend, a key length and a few release times; the adversary then spends
 //! the key's lifetime on measurements and search. A [`Game`] says which commitments are safe, a
-//! [`Menu`] what each costs, and [`Game::solve`] picks the cheapest safe one. Nothing here does I/O.
+//! [`Menu`] what each costs, and [`Game::solve`] picks the cheapest safe one. A [`Review`] judges a
+//! stored plan again. Nothing here does I/O.
 //!
 //! ```
 //! use ctopt_game::*;
@@ -33,6 +34,7 @@ mod menu;
 mod padding;
 mod plan;
 mod quantity;
+mod review;
 mod safety;
 mod sieve;
 
@@ -48,5 +50,6 @@ pub use menu::{Menu, Offer};
 pub use padding::{Bucketed, Ceiling, Headroom, Padding};
 pub use plan::{Candidate, Gap, Plan};
 pub use quantity::{Buckets, Lifetime, MaxLoss, Queries, Rate};
+pub use review::{Contradiction, Flaw, Review, ReviewError};
 pub use safety::{Game, Terms};
 pub use sieve::Attack;

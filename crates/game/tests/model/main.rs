@@ -6,6 +6,7 @@ mod equilibrium;
 mod key_sizes;
 mod padding;
 mod residual;
+mod review;
 mod sieve;
 
 use ctopt_bucketing::{Samples, Unit};

@@ -1,0 +1,140 @@
+//! Works a stored plan's safety out again, trusting no figure that was derived in it.
+
+mod error;
+mod flaw;
+mod stated;
+
+use ctopt_bucketing::Schedule;
+use ctopt_formats::plan::Plan;
+
+use crate::{Enforcement, Error, Game, Queries, Timing};
+pub use error::ReviewError;
+pub use flaw::{Contradiction, Flaw};
+use stated::Stated;
+
+/// A stored plan's choice, judged afresh. Deploy it only if there are no `flaws`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Review {
+    /// The game that it was judged in. That is enforced if the plan is, with the plan's dither.
+    pub game: Game,
+    /// The key's size.
+    pub key_bits: u32,
+    /// What the replies show, going by the boundaries, since those are what a server holds to.
+    pub timing: Timing,
+    /// The boundaries; `None` for constant time.
+    pub schedule: Option<Schedule>,
+    /// The margin at the game's queries.
+    pub margin_bits: f64,
+    /// The queries that a server may answer: the plan's `max_queries`, if the key is safe at so
+    /// many. It is `None` for constant time, which has no limit, and beside a flaw in the budget.
+    pub budget: Option<Queries>,
+    /// Whether the code is constant-time, or the plan claims a proof and meets its conditions.
+    pub proved: bool,
+    /// Every reason not to deploy it.
+    pub flaws: Vec<Flaw>,
+}
+
+impl Review {
+    /// Judges a plan's choice against the threat that the plan states.
+    pub fn of(plan: &Plan) -> Result<Self, ReviewError> {
+        let stated = Stated::read(plan)?;
+        let game = stated.game.ok_or(ReviewError::NoThreat)?;
+        Self::judge(&stated, game)
+    }
+
+    /// Judges a plan's choice against `today`'s threat, reference and terms. An enforced plan
+    /// keeps its own dither, and is charged the larger residual and number of machine kinds.
+    pub fn under(plan: &Plan, today: &Game) -> Result<Self, ReviewError> {
+        let mut stated = Stated::read(plan)?;
+        if stated.keys != today.reference().keys() {
+            return Err(ReviewError::OtherKeys);
+        }
+        let enforcement = match (stated.enforcement, today.enforcement()) {
+            (Some(planned), Some(now)) => Some(stricter(planned, now, &mut stated.contradictions)?),
+            (None, Some(_)) if stated.schedule.is_some() && plan.version == 1 => {
+                return Err(ReviewError::NotEnforced);
+            }
+            (planned, _) => planned,
+        };
+        let terms = today.terms().with_enforcement(enforcement);
+        let mut review = Self::judge(
+            &stated,
+            Game::with_terms(*today.threat(), today.reference(), terms)?,
+        )?;
+        if review.flaws.is_empty()
+            && let Some(own) = stated.game
+            && !Self::judge(&stated, own)?.flaws.is_empty()
+        {
+            review
+                .flaws
+                .push(Flaw::Inconsistent(Contradiction::UnsafeAsStated));
+        }
+        Ok(review)
+    }
+
+    fn judge(stated: &Stated, game: Game) -> Result<Self, ReviewError> {
+        let Stated {
+            key_bits, timing, ..
+        } = *stated;
+        let margin_bits = game.exposure(timing).margin_bits(key_bits)?;
+        let safe_queries = || game.query_budget(key_bits, timing);
+        let mut flaws = Vec::new();
+        if margin_bits < 0.0 {
+            flaws.push(Flaw::NegativeMargin {
+                margin_bits,
+                safe_queries: safe_queries(),
+            });
+        }
+        // Fewer queries never leak more, though their bound may be a little looser.
+        let is_safe_at = |queries: &Queries| {
+            (*queries <= game.threat().queries() && margin_bits >= 0.0)
+                || game.exposure_at(timing, *queries).is_safe(key_bits)
+        };
+        let mut budget = None;
+        match (timing, stated.max_queries) {
+            (Timing::ConstantTime, _) => {}
+            (Timing::Leaky(_), None | Some(0)) => flaws.push(Flaw::NoBudget),
+            (Timing::Leaky(_), Some(max_queries)) => {
+                budget = Queries::new(max_queries).ok().filter(is_safe_at);
+                if budget.is_none() {
+                    flaws.push(Flaw::BudgetTooLarge {
+                        max_queries,
+                        safe_queries: safe_queries(),
+                    });
+                }
+            }
+        }
+        flaws.extend(
+            stated
+                .contradictions
+                .iter()
+                .cloned()
+                .map(Flaw::Inconsistent),
+        );
+        Ok(Self {
+            game,
+            key_bits,
+            timing,
+            schedule: stated.schedule.clone(),
+            margin_bits,
+            budget,
+            proved: stated.proved,
+            flaws,
+        })
+    }
+}
+
+/// The plan's dither, against the worse of what was assumed then and now.
+fn stricter(
+    planned: Enforcement,
+    now: Enforcement,
+    contradictions: &mut Vec<Contradiction>,
+) -> Result<Enforcement, Error> {
+    stated::enforcement(
+        planned.residual_ns().max(now.residual_ns()),
+        planned.dither_ns(),
+        planned.machine_kinds().max(now.machine_kinds()),
+        contradictions,
+    )
+}

@@ -1,0 +1,230 @@
+//! What a stored plan says, and where it contradicts itself.
+
+use std::str::FromStr;
+
+use ctopt_bucketing::{Schedule, Unit};
+use ctopt_formats::costs::Blinding;
+use ctopt_formats::plan::{Candidate, Enforce, Plan};
+
+use super::error::{ReviewError, at};
+use super::flaw::Contradiction;
+use crate::{
+    Adversary, Buckets, Enforcement, Error, Family, Game, Keys, Lifetime, MaxLoss, Rate, Reference,
+    Terms, Threat, Timing,
+};
+
+/// The workloads whose secret is an RSA key.
+const RSA_WORKLOADS: [&str; 2] = ["rsa", "rsa3"];
+
+/// The inputs of a plan's choice. Reading goes on past a contradiction, so that all are reported.
+pub(super) struct Stated {
+    pub keys: Keys,
+    pub enforcement: Option<Enforcement>,
+    /// `None` for a plan that was trimmed of its threat.
+    pub game: Option<Game>,
+    pub key_bits: u32,
+    pub timing: Timing,
+    pub schedule: Option<Schedule>,
+    pub max_queries: Option<u64>,
+    pub proved: bool,
+    pub contradictions: Vec<Contradiction>,
+}
+
+impl Stated {
+    pub fn read(plan: &Plan) -> Result<Self, ReviewError> {
+        let choice = plan.choice.as_ref().ok_or(ReviewError::NoChoice)?;
+        let keys = Keys::new(
+            named("key.family", &plan.key.family)?,
+            plan.key.modulus_bits,
+        )
+        .map_err(at("key"))?;
+        let exponent_bits = (keys.exponent_bits(choice.key_bits)).map_err(at("choice.key_bits"))?;
+        let (timing, schedule) = boundaries(plan, choice)?;
+        let provable = choice.constant_time
+            || (plan.blinding == Some(Blinding::Fresh)
+                && named("threat.adversary", &plan.threat.adversary) == Ok(Adversary::Concurrent));
+
+        let mut contradictions = Vec::new();
+        let mut note =
+            |found: bool, contradiction| contradictions.extend(found.then_some(contradiction));
+        note(
+            plan.version != Enforce::version(plan.enforce),
+            Contradiction::Version(plan.version),
+        );
+        note(
+            plan.enforce.is_some() && plan.unit != Unit::Ns,
+            Contradiction::Settings(Error::EnforcedCounts(plan.unit)),
+        );
+        // A figure that was trimmed away reads as zero, and contradicts nothing.
+        note(
+            ![0, exponent_bits].contains(&choice.exponent_bits),
+            Contradiction::ExponentBits {
+                stated: choice.exponent_bits,
+                key_bits: choice.key_bits,
+                expected: exponent_bits,
+            },
+        );
+        note(
+            ![0, timing.buckets().get()].contains(&choice.buckets),
+            Contradiction::Buckets {
+                stated: choice.buckets,
+                expected: timing.buckets().get(),
+            },
+        );
+        note(plan.proved && !provable, Contradiction::Proved);
+        note(
+            keys.family() != Family::Rsa
+                && RSA_WORKLOADS
+                    .iter()
+                    .any(|rsa| plan.workload.trim().eq_ignore_ascii_case(rsa)),
+            Contradiction::RsaFamily(keys.family()),
+        );
+        let listed_as_leaky = |other: &Candidate| {
+            !other.constant_time
+                && (&other.backend, other.key_bits) == (&choice.backend, choice.key_bits)
+        };
+        note(
+            choice.constant_time && plan.candidates.iter().any(listed_as_leaky),
+            Contradiction::ConstantTime,
+        );
+
+        let enforcement = (plan.enforce)
+            .map(|enforce| {
+                let kinds = enforce.machine_kinds.try_into().unwrap_or(u32::MAX);
+                enforcement(
+                    enforce.residual_ns,
+                    enforce.dither_ns,
+                    kinds,
+                    &mut contradictions,
+                )
+            })
+            .transpose()
+            .map_err(at("enforce"))?;
+        let game = (plan.threat != Default::default())
+            .then(|| game(plan, keys, enforcement, &mut contradictions))
+            .transpose()?;
+        Ok(Self {
+            keys,
+            enforcement,
+            game,
+            key_bits: choice.key_bits,
+            timing,
+            schedule,
+            max_queries: choice.max_queries,
+            proved: choice.constant_time || (plan.proved && provable),
+            contradictions,
+        })
+    }
+}
+
+/// A dither below the residual has no bound. It is noted, and priced as the least that has one.
+pub(super) fn enforcement(
+    residual_ns: u64,
+    dither_ns: u64,
+    machine_kinds: u32,
+    contradictions: &mut Vec<Contradiction>,
+) -> Result<Enforcement, Error> {
+    if dither_ns < residual_ns {
+        contradictions.push(Contradiction::Settings(Error::DitherBelowResidual {
+            dither_ns,
+            residual_ns,
+        }));
+    }
+    Enforcement::new(
+        Some(residual_ns),
+        Some(dither_ns.max(residual_ns)),
+        Some(machine_kinds),
+    )
+}
+
+fn boundaries(plan: &Plan, choice: &Candidate) -> Result<(Timing, Option<Schedule>), ReviewError> {
+    let fewest = if plan.enforce.is_none() && plan.version == 1 {
+        2
+    } else {
+        1
+    };
+    match (choice.constant_time, choice.boundaries.len()) {
+        (true, 0) => Ok((Timing::ConstantTime, None)),
+        (false, count) if count >= fewest => {
+            let count = Buckets::new(count as u64).map_err(at("choice.boundaries"))?;
+            let schedule = Schedule::new(plan.unit, choice.boundaries.clone());
+            Ok((
+                Timing::Leaky(count),
+                Some(
+                    schedule
+                        .map_err(Error::from)
+                        .map_err(at("choice.boundaries"))?,
+                ),
+            ))
+        }
+        _ => Err(ReviewError::Boundaries),
+    }
+}
+
+fn game(
+    plan: &Plan,
+    keys: Keys,
+    enforcement: Option<Enforcement>,
+    contradictions: &mut Vec<Contradiction>,
+) -> Result<Game, ReviewError> {
+    let (threat, key) = (&plan.threat, &plan.key);
+    let mut reference = (keys.reference(key.reference_bits)).map_err(at("key.reference_bits"))?;
+    if let Some(group) = &key.group {
+        let group = named("key.group", group)?;
+        // With no modulus the plan would be priced as a curve, which has no sieve.
+        let modulus_bits = keys.modulus_bits().unwrap_or(0);
+        match Reference::in_group(
+            group,
+            Some(keys.family()),
+            Some(modulus_bits),
+            Some(key.reference_bits),
+        ) {
+            Ok(in_group) => reference = in_group,
+            Err(error) => contradictions.push(Contradiction::Settings(error)),
+        }
+    }
+    let attack = (threat.attack.as_deref()).map(|attack| named("threat.attack", attack));
+    let terms = Terms::default()
+        .with_attack(attack.transpose()?.unwrap_or_default())
+        .with_max_loss(MaxLoss::from_bits(key.max_loss_bits).map_err(at("key.max_loss_bits"))?)
+        .with_enforcement(enforcement);
+
+    let lifetime =
+        Lifetime::from_seconds(threat.key_lifetime_s).map_err(at("threat.key_lifetime_s"))?;
+    let rate = Rate::per_second(threat.access_rate).map_err(at("threat.access_rate"))?;
+    let bound = named("threat.bound", &threat.bound)?;
+    let against = |adversary| {
+        Game::with_terms(
+            Threat::new(lifetime, rate, adversary, bound)?,
+            reference,
+            terms,
+        )
+    };
+    let game = match against(named("threat.adversary", &threat.adversary)?) {
+        Err(error @ Error::NeedsConcurrent(_)) => {
+            contradictions.push(Contradiction::Settings(error));
+            against(Adversary::Concurrent)
+        }
+        game => game,
+    }
+    .map_err(at("threat"))?;
+
+    // Tools that hold numbers as doubles round a count above 2^53.
+    let expected = game.threat().queries().get();
+    if threat.queries != 0 && threat.queries as f64 != expected as f64 {
+        contradictions.push(Contradiction::Queries {
+            stated: threat.queries,
+            expected,
+        });
+    }
+    Ok(game)
+}
+
+/// Reads a name as configs may spell it: `safe-prime`, `Safe Prime` or `SAFE_PRIME`.
+fn named<T: FromStr>(field: &'static str, name: &str) -> Result<T, ReviewError> {
+    let plain = name.trim().to_ascii_lowercase().replace([' ', '_'], "-");
+    plain.parse().map_err(|_| ReviewError::Name {
+        field,
+        name: name.chars().take(80).collect(),
+    })
+}
