@@ -6,8 +6,11 @@ use super::*;
 
 const QUERIES: u64 = 3_153_600_000;
 
+/// A JSON pointer, and the value to put there.
+type Edit = (&'static str, Value);
+
 /// An enforced plan at its shortest safe key, with `edits` made to it.
-fn plan(edits: &[(&str, Value)]) -> ctopt_formats::plan::Plan {
+fn plan(edits: &[Edit]) -> ctopt_formats::plan::Plan {
     let choice = json!({"backend": "mine", "constant_time": false, "key_bits": 323, "exponent_bits": 323,
         "buckets": 2, "boundaries": [500_000, 5_000_000], "margin_bits": 0.5, "max_queries": QUERIES});
     let mut plan = json!({
@@ -81,7 +84,7 @@ fn each_edit_is_found_with_and_without_todays_game() {
         ("/choice/boundaries", json!([])),
         ("/choice/buckets", json!(1)),
     ];
-    let cases: &[(&[(&str, Value)], &[FailureCode])] = &[
+    let cases: &[(&[Edit], &[FailureCode])] = &[
         (
             &[("/choice/max_queries", json!(Queries::MAX.get()))],
             &[Budget],
@@ -150,7 +153,7 @@ fn each_edit_is_found_with_and_without_todays_game() {
 
 #[test]
 fn a_plan_is_proved_only_if_it_says_so_and_meets_the_conditions() {
-    let proved = |edits: &[(&str, Value)]| Review::of(&plan(edits)).unwrap().proved;
+    let proved = |edits: &[Edit]| Review::of(&plan(edits)).unwrap().proved;
     assert!(!proved(&[("/proved", json!(false))]));
     assert!(!proved(&[("/blinding", Value::Null)]));
 }
