@@ -14,7 +14,7 @@ impl Headroom {
 
     /// An enforced plan's default. One that hugs a quiet benchmark would send real traffic to
     /// the ceiling.
-    pub(crate) const ENFORCED: Self = Self(25);
+    pub const ENFORCED: Self = Self(25);
 
     /// From 0 to 1000 percent.
     pub fn from_percent(percent: u64) -> Result<Self, Error> {
