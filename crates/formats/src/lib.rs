@@ -16,6 +16,7 @@
 
 pub mod audit;
 pub mod buckets;
+pub mod capacity;
 pub mod costs;
 mod document;
 pub mod keysize;
