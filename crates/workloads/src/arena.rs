@@ -36,7 +36,8 @@ thread_local! {
 /// A global allocator that makes a constant-time [`Operation`](crate::Operation)'s instruction
 /// count the same for every case. Install it in a program that counts instructions.
 ///
-/// It serves only this crate's operations, up to 32 at once. Everything else goes to [`System`].
+/// It serves only this crate's operations, up to 32 at once, or 21 proofs. Everything else goes
+/// to [`System`].
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SteadyAllocator;
 

@@ -29,6 +29,6 @@ pub enum Class {
 pub struct Case {
     /// In an order that only the workload knows.
     pub(crate) operands: Vec<BigUint>,
-    /// What the operation must give.
+    /// What the operation must give, or the statement that it must prove.
     pub(crate) answers: Vec<BigUint>,
 }

@@ -56,6 +56,6 @@ pub use ctopt_ctcore::Kernel;
 pub use error::Error;
 pub use generator::Generator;
 pub use runner::{Operation, Runner};
-pub use service::ElgamalKey;
+pub use service::{Ciphertext, ElgamalKey};
 pub use spec::Spec;
 pub use tasks::{KeyKind, Workload};

@@ -46,10 +46,13 @@ impl Runner {
             &mut self.cache,
             self.mark_secret,
         )?;
+        let definition = self.spec.workload.definition();
+        let count =
+            (definition.verifier).map_or(case.answers.len(), |verifier| verifier.proof_length);
         let (task, results) = Slot::claim().enter(|| {
-            let task = self.spec.workload.definition().task(&mut operands);
+            let task = definition.task(&mut operands);
             let room = |_| Vec::with_capacity(RESULT_LIMBS);
-            (task, (0..case.answers.len()).map(room).collect())
+            (task, (0..count).map(room).collect())
         });
         let task = task?;
         operands.finish()?;
@@ -58,7 +61,7 @@ impl Runner {
             task,
             temporaries: Slot::claim(),
             results,
-            produced: None,
+            produced: 0,
             answers: case.answers.clone(),
         })
     }
@@ -71,7 +74,7 @@ pub struct Operation {
     temporaries: Slot,
     results: Vec<Vec<u64>>,
     /// How many of `results` the last run filled.
-    produced: Option<usize>,
+    produced: usize,
     answers: Vec<BigUint>,
 }
 
@@ -83,22 +86,26 @@ impl Operation {
     /// executes the same number of instructions here for every case.
     #[inline(never)]
     pub fn run(&mut self) {
-        self.produced = Some(self.temporaries.enter(|| {
+        self.produced = self.temporaries.enter(|| {
             let numbers = (self.task)();
             for (result, number) in self.results.iter_mut().zip(&numbers) {
                 result.clear();
                 result.extend_from_slice(number.limbs());
             }
             numbers.len()
-        }));
+        });
     }
 
-    /// Whether the last run gave the generator's answer. Before any run, it didn't.
+    /// Whether the last run gave the generator's answer, or a proof that its verifier accepts.
+    /// Before any run, it didn't.
     pub fn verify(&self) -> Result<(), Error> {
-        let mut pairs = self.results.iter().zip(&self.answers);
-        if self.produced == Some(self.answers.len())
-            && pairs.all(|(result, answer)| big_from_limbs(result) == *answer)
-        {
+        let filled = self.results.iter().take(self.produced);
+        let results: Vec<_> = filled.map(|limbs| big_from_limbs(limbs)).collect();
+        let right = match self.spec.workload.definition().verifier {
+            Some(verifier) => (verifier.accepts)(&self.answers, &results, self.spec.kernel),
+            None => results == self.answers,
+        };
+        if right && self.produced > 0 && self.produced == self.results.len() {
             return Ok(());
         }
         Err(Error::WrongResult {
@@ -110,7 +117,7 @@ impl Operation {
     /// Test hook: the limbs of the last run's results.
     #[doc(hidden)]
     pub fn results(&self) -> &[Vec<u64>] {
-        &self.results[..self.produced.unwrap_or(0)]
+        &self.results[..self.produced]
     }
 }
 

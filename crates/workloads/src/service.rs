@@ -6,14 +6,15 @@ use num_bigint::BigUint;
 use crate::cache::Cache;
 use crate::convert::nat;
 use crate::operands::Operands;
-use crate::setup::{Draw, KeyPattern, UnitGroup};
+use crate::setup::{Draw, KeyPattern, Squares, UnitGroup};
 use crate::tasks::elgamal::Decryptor;
 use crate::{Case, Error, Spec, Workload};
 
 /// An ElGamal key pair whose decryption is exactly the measured workload, blinding included.
 ///
-/// It is for demonstration: the key comes from a 64-bit seed, the prime is not a safe one, and
-/// messages are not padded. It stays on the thread that made it.
+/// It is for demonstration: the key comes from a 64-bit seed, and messages are not padded. Its
+/// group is the squares modulo a prime that is not a safe one, though the group's order has no
+/// small factor. It stays on the thread that made it.
 ///
 /// ```
 /// use ctopt_workloads::{Backend, ElgamalKey, Spec, Workload};
@@ -25,10 +26,18 @@ use crate::{Case, Error, Spec, Workload};
 /// # Ok::<(), ctopt_workloads::Error>(())
 /// ```
 pub struct ElgamalKey {
+    squares: Squares,
     group: UnitGroup,
     public: BigUint,
     draw: Draw,
     decryptor: Decryptor,
+}
+
+/// A ciphertext that [`ElgamalKey::check`] has passed.
+#[derive(Clone, Debug)]
+pub struct Ciphertext {
+    halves: [Nat; 2],
+    modulus: BigUint,
 }
 
 impl ElgamalKey {
@@ -42,12 +51,20 @@ impl ElgamalKey {
         }
         spec.check()?;
         let task = spec.for_task()?;
-        let group = UnitGroup::new(&task, seed);
-        let mut draw = Draw::new(seed, *b"service ", spec.key_bits as usize);
-        let key = draw.key(spec.exponent_bits as usize, KeyPattern::Uniform);
+        let mut draw = Draw::new(seed, *b"service ", task.key_bits);
+        let squares = Squares::new(&mut draw, task.modulus_bits);
+        let modulus = squares.modulus();
+        // Blinding starts from a secret member, which generates the group as any random one does.
+        let [generator, base] =
+            [(); 2].map(|()| draw.nonzero_below(&modulus.value).pow(2) % &modulus.value);
+        let group = UnitGroup::with_generator(&task, modulus, generator);
+        let key = draw.key(task.exponent_bits, KeyPattern::Uniform);
         let public = group.oracle.power(&group.generator, &key);
+        let pair = task
+            .blinding
+            .map(|_| [base.clone(), group.oracle.power(&base, &key)]);
         let mut operands = vec![draw.bits(64)];
-        operands.extend(Decryptor::operands(&group, key, &mut draw));
+        operands.extend(Decryptor::operands(&group, key, pair));
         let (answers, cache) = (Vec::new(), &mut Cache::default());
         let case = Case { operands, answers };
         Ok(Self {
@@ -55,6 +72,7 @@ impl ElgamalKey {
                 &mut Operands::new(task, &case, cache, |_| {})?,
                 spec.workload == Workload::ElgamalFermat,
             )?,
+            squares,
             group,
             public,
             draw,
@@ -86,22 +104,51 @@ impl ElgamalKey {
             .concat())
     }
 
-    /// Decrypts what [`encrypt`](Self::encrypt) gave. Only a malformed ciphertext is an error:
-    /// one made for another key decrypts to noise.
+    /// [`check`](Self::check), then [`decrypt_checked`](Self::decrypt_checked).
     pub fn decrypt(&mut self, ciphertext: &[u8]) -> Result<Vec<u8>, Error> {
-        let length = self.bits().div_ceil(8);
-        let element = |bytes: &[u8]| -> Option<Nat> {
-            let number = BigUint::from_bytes_be(bytes);
-            let valid = bytes.len() == length && number.bits() > 0 && number < self.group.modulus;
-            valid.then(|| nat(&number, self.bits()))
-        };
+        self.decrypt_checked(&self.check(ciphertext)?)
+    }
+
+    /// Checks that the half of a ciphertext that meets the key is in the group, as blinding hides
+    /// only members. The other half holds the plaintext, and need only be in range.
+    ///
+    /// This uses no secret, and its time depends on the ciphertext. No cell's cost includes it, so
+    /// call it before a padder's clock starts.
+    pub fn check(&self, ciphertext: &[u8]) -> Result<Ciphertext, Error> {
+        let (length, modulus) = (self.bits().div_ceil(8), &self.group.modulus);
         let (a, b) = ciphertext.split_at(ciphertext.len() / 2);
-        let (a, b) = element(a).zip(element(b)).ok_or_else(|| {
-            Error::Unsupported(format!(
+        let halves = [a, b].map(BigUint::from_bytes_be);
+        if ciphertext.len() != 2 * length
+            || halves
+                .iter()
+                .any(|half| half.bits() == 0 || half >= modulus)
+        {
+            return Err(Error::Unsupported(format!(
                 "a ciphertext is two numbers of {length} bytes, each between zero and the modulus"
-            ))
-        })?;
-        let bytes = self.decryptor.decrypt(&a, &b).to_be_bytes();
+            )));
+        }
+        if !self.squares.contains(&halves[0]) {
+            return Err(Error::Unsupported(
+                "the ciphertext's first number is not in the key's group; encrypt to this key"
+                    .to_owned(),
+            ));
+        }
+        Ok(Ciphertext {
+            halves: halves.map(|half| nat(&half, self.bits())),
+            modulus: modulus.clone(),
+        })
+    }
+
+    /// The measured workload. It fails only on a ciphertext that was checked for another group.
+    /// One that passed the check but was not made for this key decrypts to noise.
+    pub fn decrypt_checked(&mut self, ciphertext: &Ciphertext) -> Result<Vec<u8>, Error> {
+        if ciphertext.modulus != self.group.modulus {
+            return Err(Error::Unsupported(
+                "the ciphertext was checked by another key; check it with this one".to_owned(),
+            ));
+        }
+        let [a, b] = &ciphertext.halves;
+        let bytes = self.decryptor.decrypt(a, b).to_be_bytes();
         Ok(bytes
             .into_iter()
             .skip_while(|&byte| byte == 0)

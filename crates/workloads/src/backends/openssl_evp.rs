@@ -152,9 +152,9 @@ impl Functions {
         )?;
         let raw = [Parameter::text(c"pad-mode", "none")];
         // SAFETY: the context is live, and the list is ended and points into `raw`.
-        self.check(
-            unsafe { (self.EVP_PKEY_decrypt_init_ex)(context.handle.0, list(&raw).as_ptr()) } == 1,
-        )?;
+        let status =
+            unsafe { (self.EVP_PKEY_decrypt_init_ex)(context.handle.0, list(&raw).as_ptr()) };
+        self.check(status == 1)?;
         // Each key starts at its own point of the blinding period, so that renewals have their
         // true share of the samples however few each key gets.
         let input = Nat::from_u64(2).resized(key.modulus.bits()).to_be_bytes();

@@ -8,7 +8,7 @@ use super::oracle::Oracle;
 use crate::blinding::Blinding;
 use crate::task_spec::TaskSpec;
 
-/// The units modulo the shared modulus, with a random base.
+/// The units modulo a number, with a random base.
 pub(crate) struct UnitGroup {
     pub modulus: BigUint,
     /// The exponent that inverts.
@@ -21,9 +21,19 @@ pub(crate) struct UnitGroup {
 impl UnitGroup {
     pub(crate) fn new(spec: &TaskSpec, seed: u64) -> Self {
         let bits = spec.modulus_bits;
-        let SharedModulus { value, inverter } = SharedModulus::new(bits, seed);
+        let modulus = SharedModulus::new(bits, seed);
+        let generator = Draw::new(seed, *b"base    ", bits).nonzero_below(&modulus.value);
+        Self::with_generator(spec, modulus, generator)
+    }
+
+    pub(crate) fn with_generator(
+        spec: &TaskSpec,
+        modulus: SharedModulus,
+        generator: BigUint,
+    ) -> Self {
+        let SharedModulus { value, inverter } = modulus;
         Self {
-            generator: Draw::new(seed, *b"base    ", bits).nonzero_below(&value),
+            generator,
             oracle: Oracle::new(&value),
             modulus: value,
             inverter,

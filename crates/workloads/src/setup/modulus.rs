@@ -10,10 +10,10 @@ use super::primes;
 
 /// The longest modulus that is a prime. A search grows with the fourth power of the length: it
 /// takes seconds here, and would take many minutes at 16384 bits.
-const LONGEST_PRIME: usize = 5120;
+pub(super) const LONGEST_PRIME: usize = 5120;
 
 /// The length of the factors of a longer modulus.
-const FACTOR_BITS: usize = 1024;
+pub(super) const FACTOR_BITS: usize = 1024;
 
 /// A random modulus of no special form, under which a random number is all but surely invertible.
 ///

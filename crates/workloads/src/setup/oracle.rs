@@ -10,7 +10,12 @@ pub(crate) struct Oracle(Montgomery);
 
 impl Oracle {
     pub(crate) fn new(modulus: &BigUint) -> Self {
-        Self(Montgomery::new_odd(&exact_nat(modulus), Kernel::detect()))
+        Self::with_kernel(modulus, Kernel::detect())
+    }
+
+    /// For use under Valgrind too, where detection would find only the slowest kernel.
+    pub(crate) fn with_kernel(modulus: &BigUint, kernel: Kernel) -> Self {
+        Self(Montgomery::new_odd(&exact_nat(modulus), kernel))
     }
 
     pub(crate) fn power(&self, base: &BigUint, exponent: &BigUint) -> BigUint {

@@ -1,6 +1,7 @@
 //! What a workload must say about itself.
 
-use ctopt_ctcore::Nat;
+use ctopt_ctcore::{Kernel, Nat};
+use num_bigint::BigUint;
 
 use crate::backends::definition::{BackendDefinition, Method, WholeOperation};
 use crate::case::Case;
@@ -20,6 +21,16 @@ pub(crate) struct WorkloadDefinition {
     pub prepare: Read<Task>,
     /// Reads them as a standard operation that a library can do whole, if this is one.
     pub whole: Option<Read<WholeOperation>>,
+    /// Without one, the results must equal the case's answers.
+    pub verifier: Option<Verifier>,
+}
+
+/// Checks a result that is a proof. The case's answers are then the statement proved.
+#[derive(Clone, Copy)]
+pub(crate) struct Verifier {
+    /// How many numbers a proof has.
+    pub proof_length: usize,
+    pub accepts: fn(statement: &[BigUint], proof: &[BigUint], Kernel) -> bool,
 }
 
 type Read<T> = fn(&mut Operands<'_>) -> Result<T, Fault>;
@@ -70,7 +81,7 @@ pub(crate) enum Sizes {
 /// The sizes of the curves.
 pub(crate) const CURVE_BITS: [u32; 3] = [256, 384, 521];
 
-/// The measured operation, which returns what the case's answers are compared with.
+/// The measured operation, which returns its results.
 pub(crate) type Task = Box<dyn FnMut() -> Vec<Nat>>;
 
 /// Makes cases for one spec.

@@ -22,6 +22,7 @@ pub(super) const ECDH: WorkloadDefinition = WorkloadDefinition {
     maker,
     prepare,
     whole: Some(whole::ecdh),
+    verifier: None,
 };
 
 fn maker(spec: &TaskSpec, _: u64) -> Maker {
@@ -99,8 +100,6 @@ fn prepare(operands: &mut Operands<'_>) -> Result<Task, Fault> {
 mod tests {
     use std::collections::HashMap;
 
-    use ctopt_ctcore::exp::fixed_window;
-
     use super::*;
     use crate::{Backend, Class, Generator, Runner, Spec, Workload};
 
@@ -144,13 +143,6 @@ mod tests {
 
     fn check(bits: usize, number: impl Fn(&str) -> Nat) {
         let curve = &mut Curve::new(bits, Kernel::detect());
-        let generator = curve.generator();
-        let public = fixed_window(curve, &generator, &number("Private"));
-        assert_eq!(
-            curve.affine(&public).map(|n| big(&n)),
-            ["X", "Y"].map(|n| big(&number(n)))
-        );
-
         let draw = &mut Draw::new(1, *b"testtest", bits);
         for (backend, blinding) in [
             (Backend::CtAlwaysMultiply, Blinding::Squared),
@@ -164,6 +156,13 @@ mod tests {
             let mut case = case(curve, number("Private"), peer, spec.blinding_used(), draw);
             case.operands.insert(0, draw.bits(64));
             case.answers = vec![big(&number("Z"))];
+            let mut operation = Runner::new(&spec).unwrap().prepare(&case).unwrap();
+            operation.run();
+            assert_eq!(operation.verify(), Ok(()), "{}", number("Private").to_hex());
+
+            spec.workload = Workload::EcBase;
+            case.operands.truncate(2);
+            case.answers = vec![big(&number("X")), big(&number("Y"))];
             let mut operation = Runner::new(&spec).unwrap().prepare(&case).unwrap();
             operation.run();
             assert_eq!(operation.verify(), Ok(()), "{}", number("Private").to_hex());

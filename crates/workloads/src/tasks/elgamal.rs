@@ -10,7 +10,7 @@ use crate::convert::public_modulus;
 use crate::fault::Fault;
 use crate::operands::Operands;
 use crate::ring::Ring;
-use crate::setup::{Draw, UnitGroup};
+use crate::setup::UnitGroup;
 use crate::task_spec::TaskSpec;
 
 pub(super) const GCD: WorkloadDefinition = WorkloadDefinition {
@@ -20,6 +20,7 @@ pub(super) const GCD: WorkloadDefinition = WorkloadDefinition {
     maker,
     prepare: |operands| prepare(operands, false),
     whole: None,
+    verifier: None,
 };
 
 pub(super) const FERMAT: WorkloadDefinition = WorkloadDefinition {
@@ -35,7 +36,8 @@ fn maker(spec: &TaskSpec, seed: u64) -> Maker {
         let a = group.element(&mut next.input);
         let plaintext = group.element(&mut next.input);
         let b = group.oracle.power(&a, &key) * &plaintext % &group.modulus;
-        let mut operands = Decryptor::operands(&group, key, &mut next.blinding);
+        let pair = group.pair(&key, &mut next.blinding);
+        let mut operands = Decryptor::operands(&group, key, pair);
         operands.extend([a, b]);
         let answers = vec![plaintext];
         Case { operands, answers }
@@ -66,10 +68,16 @@ pub(crate) struct Decryptor {
 
 impl Decryptor {
     /// What [`Self::read`] reads.
-    pub(crate) fn operands(group: &UnitGroup, key: BigUint, blinding: &mut Draw) -> Vec<BigUint> {
-        let pair = group.pair(&key, blinding).into_iter().flatten();
+    pub(crate) fn operands(
+        group: &UnitGroup,
+        key: BigUint,
+        pair: Option<[BigUint; 2]>,
+    ) -> Vec<BigUint> {
         let fixed = [group.modulus.clone(), group.inverter.clone(), key];
-        fixed.into_iter().chain(pair).collect()
+        fixed
+            .into_iter()
+            .chain(pair.into_iter().flatten())
+            .collect()
     }
 
     pub(crate) fn read(operands: &mut Operands<'_>, by_fermat: bool) -> Result<Self, Fault> {

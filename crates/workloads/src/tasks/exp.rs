@@ -16,6 +16,7 @@ pub(super) const EXP: WorkloadDefinition = WorkloadDefinition {
     maker,
     prepare,
     whole: Some(whole::dh),
+    verifier: None,
 };
 
 fn maker(spec: &TaskSpec, seed: u64) -> Maker {

@@ -5,6 +5,7 @@
 mod blinding_tests;
 mod curve;
 pub(crate) mod definition;
+mod ec_base;
 mod ecdh;
 pub(crate) mod elgamal;
 mod exp;
@@ -13,6 +14,7 @@ mod pedersen;
 mod rsa;
 mod srp;
 mod whole;
+mod zk;
 
 use std::ops::RangeInclusive;
 
@@ -34,6 +36,10 @@ table! {
         Srp, "srp", srp::VERIFIER_AND_PROOF, "SRP-6a: the verifier and the client's proof";
         SrpProof, "srp-proof", srp::PROOF, "SRP-6a: the client's proof alone";
         Ecdh, "ecdh", ecdh::ECDH, "Scalar multiplication of a peer's point on P-256, P-384 or P-521";
+        ZkMod, "zk-mod", zk::modulus::PROVE, "Proving that a modulus is Paillier-Blum, in 80 rounds";
+        ZkPrm, "zk-prm", zk::parameters::PROVE, "Proving that ring-Pedersen parameters are sound, in 80 rounds";
+        PaillierScale, "paillier-scale", paillier::SCALE, "Scaling a Paillier ciphertext by a secret of 256 bits";
+        EcBase, "ec-base", ec_base::MULTIPLY, "Scalar multiplication of the base point of P-256, P-384 or P-521";
     }
 }
 

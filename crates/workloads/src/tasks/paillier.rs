@@ -1,5 +1,5 @@
 //! `paillier`: encryption, scaling of the ciphertext by a secret, and decryption, with the base
-//! `1 + N`. `paillier-encrypt` stops after the first.
+//! `1 + N`. `paillier-encrypt` is the first alone, and `paillier-scale` the second.
 
 use ctopt_ctcore::{Modulus, Nat};
 
@@ -20,21 +20,36 @@ pub(super) const ROUND_TRIP: WorkloadDefinition = WorkloadDefinition {
     sizes: Sizes::Modulus,
     // The arithmetic is modulo the square, which is twice as long.
     work: 8,
-    maker: |spec, seed| maker(spec, seed, true),
-    prepare: |operands| prepare(operands, true),
+    maker: |spec, seed| maker(spec, seed, Steps::All),
+    prepare: |operands| prepare(operands, Steps::All),
     whole: None,
+    verifier: None,
 };
 
 pub(super) const ENCRYPT: WorkloadDefinition = WorkloadDefinition {
-    maker: |spec, seed| maker(spec, seed, false),
-    prepare: |operands| prepare(operands, false),
+    maker: |spec, seed| maker(spec, seed, Steps::Encrypt),
+    prepare: |operands| prepare(operands, Steps::Encrypt),
     ..ROUND_TRIP
 };
+
+pub(super) const SCALE: WorkloadDefinition = WorkloadDefinition {
+    work: 1,
+    maker: |spec, seed| maker(spec, seed, Steps::Scale),
+    prepare: |operands| prepare(operands, Steps::Scale),
+    ..ROUND_TRIP
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Steps {
+    All,
+    Encrypt,
+    Scale,
+}
 
 /// Threshold ECDSA scales by a share of a curve's key.
 const SCALAR_BITS: usize = 256;
 
-fn maker(spec: &TaskSpec, seed: u64, decrypts: bool) -> Maker {
+fn maker(spec: &TaskSpec, seed: u64, steps: Steps) -> Maker {
     let bits = spec.key_bits;
     let mut pool = Pool::new(seed, bits);
     Box::new(move |next| {
@@ -46,18 +61,27 @@ fn maker(spec: &TaskSpec, seed: u64, decrypts: bool) -> Maker {
         let plaintext = next.input.key(bits - 1, next.pattern);
         let nonce = next.input.nonzero_below(n);
         let square = n * n;
-        let ciphertext = Oracle::new(&square).power(&nonce, n) * (&plaintext * n + 1u8) % square;
-        let scaled = &plaintext * &scalar % n;
-        let mut case = Case {
-            operands: vec![n.clone(), plaintext, nonce],
-            answers: vec![ciphertext],
+        let oracle = Oracle::new(&square);
+        let ciphertext = oracle.power(&nonce, n) * (&plaintext * n + 1u8) % square;
+        let (answers, secrets) = match steps {
+            Steps::All => (
+                vec![ciphertext, &plaintext * &scalar % n],
+                vec![
+                    plaintext,
+                    nonce,
+                    scalar,
+                    totient.clone(),
+                    invert(totient, n),
+                ],
+            ),
+            Steps::Encrypt => (vec![ciphertext], vec![plaintext, nonce]),
+            Steps::Scale => (
+                vec![oracle.power(&ciphertext, &scalar)],
+                vec![ciphertext, scalar],
+            ),
         };
-        if decrypts {
-            case.operands
-                .extend([scalar, totient.clone(), invert(totient, n)]);
-            case.answers.push(scaled);
-        }
-        case
+        let operands = [vec![n.clone()], secrets].concat();
+        Case { operands, answers }
     })
 }
 
@@ -91,11 +115,16 @@ impl PublicKey {
     }
 }
 
-fn prepare(operands: &mut Operands<'_>, decrypts: bool) -> Result<Task, Fault> {
+fn prepare(operands: &mut Operands<'_>, steps: Steps) -> Result<Task, Fault> {
     let bits = operands.spec.key_bits;
     let mut key = PublicKey::read(operands)?;
+    if steps == Steps::Scale {
+        let ciphertext = key.ring.reduce(&operands.secret(2 * bits)?);
+        let scalar = operands.secret(SCALAR_BITS)?;
+        return Ok(Box::new(move || vec![key.ring.pow(&ciphertext, &scalar)]));
+    }
     let (plaintext, nonce) = (operands.secret(bits)?, operands.secret(bits)?);
-    if !decrypts {
+    if steps == Steps::Encrypt {
         return Ok(Box::new(move || vec![key.encrypt(&plaintext, &nonce)]));
     }
     let scalar = operands.secret(SCALAR_BITS)?;
@@ -134,5 +163,11 @@ mod tests {
         let mut decrypt = |c| big(&key.decrypt(c, &exact_nat(totient), &exact_nat(inverse)));
         assert_eq!((&decrypt(&first), &decrypt(&second)), (m, &last));
         assert_eq!(decrypt(&product), m - 1u8);
+
+        // At one seed both workloads have the same key, plaintext and scalar.
+        let spec = Spec::new(Backend::CtWindow, Workload::PaillierScale, 513);
+        let scaled = Generator::new(&spec, 1).unwrap().case(Class::Random);
+        let scaled = exact_nat(&scaled.answers[0]);
+        assert_eq!(decrypt(&scaled), m * scalar % n);
     }
 }

@@ -21,6 +21,7 @@ pub(super) const COMMIT: WorkloadDefinition = WorkloadDefinition {
     maker,
     prepare,
     whole: None,
+    verifier: None,
 };
 
 /// The lengths of the value, a curve's scalar, and of the mask, which must be longer than the modulus.

@@ -22,6 +22,7 @@ pub(super) const TWO_PRIMES: WorkloadDefinition = WorkloadDefinition {
     maker: |spec, seed| maker(spec, seed, 2),
     prepare: |operands| prepare(operands, 2),
     whole: Some(|operands| whole::rsa(operands, 2, E)),
+    verifier: None,
 };
 
 pub(super) const THREE_PRIMES: WorkloadDefinition = WorkloadDefinition {

@@ -28,6 +28,7 @@ pub(super) const VERIFIER_AND_PROOF: WorkloadDefinition = WorkloadDefinition {
     maker: |spec, seed| maker(spec, seed, true),
     prepare: |operands| prepare(operands, true),
     whole: None,
+    verifier: None,
 };
 
 pub(super) const PROOF: WorkloadDefinition = WorkloadDefinition {

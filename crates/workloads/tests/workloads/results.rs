@@ -143,6 +143,29 @@ fn cases_follow_from_the_seed_and_only_fixed_inputs_repeat() {
 }
 
 #[test]
+fn only_a_member_of_the_group_meets_the_key() {
+    let spec = Spec::new(Backend::LeakyWindow, Workload::Elgamal, 520);
+    let [mut key, mut other] = [1, 2].map(|seed| ElgamalKey::new(&spec, seed).unwrap());
+    let ciphertext = key.encrypt(b"hello").unwrap();
+    let checked = key.check(&ciphertext).unwrap();
+    assert_eq!(key.decrypt_checked(&checked).unwrap(), b"hello");
+    assert!(other.decrypt_checked(&checked).is_err());
+
+    // Half of all numbers are members. The second number holds the plaintext, and need not be one.
+    let mut refusals = |last_byte: usize| {
+        let refused = (0..=255).filter(|&byte| {
+            let mut changed = ciphertext.clone();
+            changed[last_byte] = byte;
+            key.decrypt(&changed)
+                .is_err_and(|error| error.to_string().contains("group"))
+        });
+        refused.count()
+    };
+    assert!((96..160).contains(&refusals(64)));
+    assert_eq!(refusals(129), 0);
+}
+
+#[test]
 fn one_key_decrypts_many_ciphertexts() {
     for workload in [Workload::Elgamal, Workload::ElgamalFermat] {
         for &blinding in Blinding::ALL {
