@@ -56,13 +56,16 @@ fn unbatch(bytes: &[u8]) -> impl Iterator<Item = (Spec, Vec<Case>)> {
     (batch.into_iter()).map(move |(spec, cases)| (spec, cases.iter().map(parse).collect()))
 }
 
-/// Each spec, once on each kernel.
+/// Each spec, once on each kernel. A proof takes a hundred times as long as the rest, and uses no
+/// arithmetic that they don't, so it runs on the default kernel and pair of backends alone.
 fn on_every_kernel(specs: &[Spec]) -> Vec<Spec> {
     let mut all = Vec::new();
     for kernel in Kernel::available() {
         for mut spec in specs.iter().copied() {
+            let proof = matches!(spec.workload, Workload::ZkMod | Workload::ZkPrm);
+            let default = kernel == spec.kernel && Backend::DEFAULT_PAIR.contains(&spec.backend);
             spec.kernel = kernel;
-            all.push(spec);
+            all.extend((default || !proof).then_some(spec));
         }
     }
     all
