@@ -1,7 +1,9 @@
 //! Users' programs, played by the shell.
 #![cfg(target_os = "linux")]
 
+use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
+use std::process::{Child, Command, Stdio};
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
@@ -93,26 +95,35 @@ fn a_program_outlives_the_thread_that_started_it_and_ends_when_dropped() {
     assert!(!is_alive(&folder.path().join("escaped")));
 }
 
-#[test]
-fn everything_ends_when_the_owner_is_killed() {
+/// Starts the calling `test` again in a process of its own, where this runs `script` instead.
+fn owner_of(script: &str, test: &str) -> (Child, tempfile::TempDir) {
     const FOLDER: &str = "CTOPT_TEST_OWNER_FOLDER";
     if let Some(folder) = std::env::var_os(FOLDER) {
-        let script = format!("echo $$ > program; {ESCAPE}; sleep 600");
-        panic!("{:?}", shell(&script, folder.as_ref()).run(&GO_ON));
+        panic!("{:?}", shell(script, folder.as_ref()).run(&GO_ON));
     }
     let folder = tempfile::tempdir().unwrap();
-    let mut owner = std::process::Command::new(std::env::current_exe().unwrap())
-        .arg("everything_ends_when_the_owner_is_killed")
-        .env(FOLDER, folder.path())
-        .stdout(std::process::Stdio::null())
-        .spawn()
-        .unwrap();
+    let mut owner = Command::new(std::env::current_exe().unwrap());
+    owner.arg(test).env(FOLDER, folder.path());
+    (owner.stdout(Stdio::null()).spawn().unwrap(), folder)
+}
+
+#[test]
+fn everything_ends_when_the_owner_is_killed() {
+    let script = format!("echo $$ > program; {ESCAPE}; sleep 600");
+    let (mut owner, folder) = owner_of(&script, "everything_ends_when_the_owner_is_killed");
     let ids = ["program", "escaped"].map(|name| folder.path().join(name));
     wait_until(|| ids[1].exists());
     assert!(ids.iter().all(|id| is_alive(id)));
     owner.kill().unwrap();
     owner.wait().unwrap();
     wait_until(|| !ids.iter().any(|id| is_alive(id)));
+}
+
+#[test]
+fn a_signal_to_the_parent_reaches_the_owner() {
+    let script = "kill -TERM $PPID; sleep 600";
+    let (mut owner, _folder) = owner_of(script, "a_signal_to_the_parent_reaches_the_owner");
+    assert_eq!(owner.wait().unwrap().signal(), Some(libc::SIGTERM));
 }
 
 #[test]

@@ -77,9 +77,19 @@ fn split(owner: Pid) -> io::Result<()> {
 fn watch(owner: Pid, program: Pid) -> Option<WaitStatus> {
     // The signal of a parent's death also comes when only the thread that forked has ended.
     while process::getppid() == Some(owner) {
-        // SAFETY: the set is initialised, and the pointer for the details may be null.
-        if unsafe { libc::sigwaitinfo(&all_signals(), null_mut()) } == libc::SIGTERM {
-            break;
+        // SAFETY: the set is initialised, and the details are plain integers, valid as zeros.
+        let (signal, sender) = unsafe {
+            let mut details: libc::siginfo_t = std::mem::zeroed();
+            let signal = libc::sigwaitinfo(&all_signals(), &mut details);
+            (Signal::from_named_raw(signal), details.si_pid())
+        };
+        match signal {
+            Some(Signal::TERM) if sender == owner.as_raw_pid() => break,
+            // A program that signals its parent means the owner.
+            Some(signal @ (Signal::INT | Signal::HUP | Signal::TERM)) => {
+                let _ = process::kill_process(owner, signal);
+            }
+            _ => {}
         }
         while let Ok(Some((child, status))) = process::wait(WaitOptions::NOHANG) {
             if child == program {
