@@ -1,6 +1,6 @@
 //! The difference of two classes' means, with a standard error that allows for bursts.
 
-use super::Class;
+use super::evidence::Class;
 use crate::student::critical_t;
 
 /// The fewest blocks, where there are that many observations. Fewer leave so few degrees of freedom

@@ -2,6 +2,7 @@
 
 mod bootstrap;
 mod leak;
+mod pairs;
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;

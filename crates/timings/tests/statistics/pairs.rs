@@ -1,0 +1,141 @@
+//! The rank tests, coarse clocks and tolerances, on inputs whose right answer is plain.
+
+use ctopt_bucketing::Unit;
+use ctopt_timings::leak::Class::{self, A, B};
+use ctopt_timings::leak::{Analysis, Design, Method, Pairing, Verdict, analyse, compare};
+use rand::RngExt;
+
+use crate::{DEVIATION, Noise, Shape};
+
+fn in_turns(observations: &[(Class, u64)]) -> Analysis {
+    analyse(observations, &Design::new(Unit::Ns, Pairing::Neighbours))
+}
+
+/// Pairs in random order, on a machine whose speed swings by a hundred deviations.
+fn drifting(pairs: usize, shift: f64) -> Vec<(Class, u64)> {
+    let mut noise = Noise::new(Shape::Normal, 1);
+    let mut observations = Vec::new();
+    for pair in 0..pairs {
+        let level = 50.0 * DEVIATION * (pair as f64 / 150.0).sin();
+        let order = if noise.rng.random() { [A, B] } else { [B, A] };
+        observations.extend(order.map(|class| {
+            let time = level + noise.next() + if class == B { shift } else { 0.0 };
+            (class, time as u64)
+        }));
+    }
+    observations
+}
+
+#[test]
+fn a_shift_under_drift_is_found_and_sized() {
+    let observations = drifting(1000, 2000.0);
+    assert_eq!(compare(&observations, 1).verdict, Verdict::NoLeakFound);
+    let analysis = in_turns(&observations);
+    assert_eq!(analysis.verdict, Verdict::Leak);
+    assert_eq!(analysis.deciding, analysis.ranks);
+    let [low, high] = analysis.deciding.unwrap().interval;
+    assert!(
+        low < 2000.0 && 2000.0 < high && high - low < 2000.0,
+        "{low} {high}"
+    );
+
+    let null = in_turns(&drifting(1000, 0.0));
+    assert_eq!(null.verdict, Verdict::NoLeakFound);
+    assert!(null.detectable.unwrap() < 2000.0 && null.detectable_mean.unwrap() > 50_000.0);
+}
+
+#[test]
+fn classes_that_took_no_turns_are_not_paired() {
+    let design = Design::new(Unit::Ns, Pairing::Unpaired);
+    let observations = drifting(1000, 2000.0);
+    let analysis = analyse(&observations, &design);
+    assert_eq!(analysis.ranks, None);
+    assert_eq!(analysis.means, compare(&observations, 1));
+}
+
+#[test]
+fn a_warming_machine_is_no_leak_where_one_class_always_goes_first() {
+    let times = (0..2000).map(|turn| 100_000 - 10 * turn);
+    let observations: Vec<_> = [A, B].into_iter().cycle().zip(times).collect();
+    assert_eq!(in_turns(&observations).verdict, Verdict::NoLeakFound);
+}
+
+#[test]
+fn the_deciding_interval_leaves_out_zero() {
+    let tie = [(A, 1000), (B, 1000)];
+    let under_a_tick = [tie, tie, [(B, 1000), (A, 990)]].concat();
+    for round in [&under_a_tick[..], &[(A, 1000), (B, 1040)]] {
+        let mut observations = round.repeat(200);
+        observations.push((A, 9_000_000));
+        let analysis = in_turns(&observations);
+        assert_eq!(analysis.verdict, Verdict::Leak);
+        assert!(analysis.means.effect_interval[0] < 0.0);
+        assert!(analysis.deciding.unwrap().interval[0] > 0.0);
+        let unpaired = analyse(&observations, &Design::new(Unit::Ns, Pairing::Unpaired));
+        let deciding = unpaired.deciding.unwrap();
+        assert_eq!(
+            unpaired.verdict == Verdict::Leak,
+            deciding.interval[0] > 0.0
+        );
+        assert!(!deciding.differs() || matches!(deciding.method, Method::Crop { .. }));
+    }
+}
+
+#[test]
+fn equal_times_never_pass_and_equal_counts_do() {
+    let same = |value| [(A, value), (B, value)];
+    let mostly = |usual, other| [same(usual).repeat(19), same(other).into()].concat();
+    for round in [
+        mostly(0, 0),
+        mostly(2, 2),
+        mostly(0, 1_000_000),
+        mostly(1_000_000, 2_000_000),
+        mostly(238, 239),
+    ] {
+        let analysis = in_turns(&round.repeat(50));
+        assert_eq!(analysis.verdict, Verdict::Inconclusive, "{round:?}");
+        assert!(analysis.coarse && analysis.detectable.is_none());
+    }
+    let ticks = in_turns(&mostly(30, 40).repeat(500));
+    assert_eq!(ticks.verdict, Verdict::NoLeakFound);
+    assert_eq!(ticks.detectable, Some(10.0));
+
+    let counts = Design::new(Unit::Instructions, Pairing::Neighbours);
+    let exact = analyse(&same(5000).repeat(10), &counts);
+    assert_eq!(exact.verdict, Verdict::NoLeakFound);
+    assert_eq!(exact.detectable, Some(1.0));
+    let dead_counter = analyse(
+        &same(0).repeat(200),
+        &Design::new(Unit::Cycles, Pairing::Rows),
+    );
+    assert_eq!(dead_counter.verdict, Verdict::Inconclusive);
+}
+
+#[test]
+fn a_difference_within_the_tolerance_is_no_leak() {
+    let mut design = Design::new(Unit::Ns, Pairing::Neighbours);
+    design.tolerance = 10_000;
+    for (shift, verdict) in [
+        (9000.0, Verdict::NoLeakFound),
+        (-9000.0, Verdict::NoLeakFound),
+        (13_000.0, Verdict::Leak),
+        (-13_000.0, Verdict::Leak),
+    ] {
+        let analysis = analyse(&drifting(1000, shift), &design);
+        assert_eq!(analysis.verdict, verdict, "{shift}");
+        assert!(analysis.detectable.unwrap() > 10_000.0);
+    }
+}
+
+#[test]
+fn extreme_values_and_tiny_samples_give_finite_figures() {
+    let extremes = [(A, 0), (B, u64::MAX), (A, u64::MAX), (B, 1), (B, 7), (A, 7)];
+    for count in 0..150 {
+        let observations: Vec<_> = extremes.into_iter().cycle().take(count).collect();
+        let analysis = in_turns(&observations);
+        for test in analysis.deciding.iter().chain(&analysis.ranks) {
+            let figures = [test.statistic, test.threshold, test.estimate];
+            assert!(figures.iter().chain(&test.interval).all(|x| x.is_finite()));
+        }
+    }
+}
