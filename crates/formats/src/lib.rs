@@ -17,6 +17,7 @@
 pub mod audit;
 pub mod buckets;
 pub mod capacity;
+pub mod check;
 pub mod costs;
 mod document;
 pub mod keysize;

@@ -42,6 +42,8 @@ pub enum Code {
     ConstantTimeOnTrust,
     /// A plan in counts can't be enforced.
     CountsOnly,
+    /// A service answered both requests with an error.
+    ErrorReplies,
     /// A cell has few samples.
     FewSamples,
     /// The values, or a limit, allow no more buckets.
@@ -58,8 +60,12 @@ pub enum Code {
     LongBaseline,
     /// The table has another meter or blinding than was asked for.
     MeasuredOtherwise,
+    /// Operations missed an enforced plan's deadline.
+    MissedDeadlines,
     /// No constant-time cell competed.
     NoBaseline,
+    /// A finding has no line, for want of debugging information.
+    NoDebugInfo,
     /// No leaky cell competed.
     NoLeakyCell,
     /// A backend passed a leak test, and is known to be leaky.
@@ -78,6 +84,10 @@ pub enum Code {
     PlanUnmeasured,
     /// The costs are a few samples from this machine.
     QuickLook,
+    /// A service turned requests away.
+    RequestsRefused,
+    /// The two requests to a service are the same.
+    SameRequests,
     /// A leaky cell has one cost only.
     SingleValue,
     /// The code costs more than the plan says.
@@ -88,6 +98,8 @@ pub enum Code {
     SquaredBlinding,
     /// A later run measured a cell's backend, and left the cell out.
     StaleCell,
+    /// A service's statuses tell two requests apart.
+    StatusesDiffer,
     /// A cell's blinding and keys are the user's word.
     TakenOnTrust,
     /// The ceiling is close above the largest time.
@@ -96,8 +108,12 @@ pub enum Code {
     TooClose,
     /// Timings were taken with no blinding.
     Unblinded,
+    /// A program uses uninitialised memory.
+    UninitialisedMemory,
     /// A bucket count lost only for want of a longer key.
     UnmeasuredKeys,
+    /// A program printed no result to verify.
+    Unverified,
     /// A code from a later release.
     #[serde(untagged)]
     #[strum(to_string = "{0}")]
