@@ -24,8 +24,8 @@ enum Pairs<E, R> {
 
 impl<E: Clone, R: CryptoRng> Blinder<E, R> {
     /// Starts from a random secret `factor` and `undo = 1 / f(factor)`, and squares both after
-    /// each use, as Kocher proposed. It is cheap, but each factor determines the next, so it only
-    /// approximates independent blinding.
+    /// each use, as Kocher proposed. It is cheap, but the first factor fixes all the others, so a
+    /// bound that assumes independent inputs doesn't hold under it.
     pub fn squared(factor: E, undo: E) -> Self {
         Self(Pairs::Squared([factor, undo]))
     }
