@@ -1,5 +1,7 @@
 //! Exit statuses, and the errors that carry one.
 
+use ctopt_planner::{Error, sampling};
+
 /// What the process tells its caller.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -41,16 +43,18 @@ impl Status {
         if let Some(failure) = error.downcast_ref::<Failure>() {
             return failure.status;
         }
+        let cause = error.downcast_ref().map(Error::cause);
         let lacks = error
             .downcast_ref()
             .is_some_and(ctopt_workloads::Error::machine_lacks)
             || error
                 .downcast_ref()
-                .is_some_and(crate::sampling::Error::machine_lacks);
-        if lacks {
-            Self::MachineCannot
-        } else {
-            Self::BadInput
+                .is_some_and(sampling::Error::machine_lacks);
+        match cause {
+            Some(Error::Interrupted) => Self::Interrupted,
+            Some(Error::Sampling(error)) if error.machine_lacks() => Self::MachineCannot,
+            _ if lacks => Self::MachineCannot,
+            _ => Self::BadInput,
         }
     }
 }

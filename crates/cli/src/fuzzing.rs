@@ -1,44 +1,45 @@
 //! Entry points for the fuzzer. Each takes any bytes, and panics only where it finds a bug.
 
+use ctopt_formats::Document;
+use ctopt_formats::plan::Plan;
+use ctopt_game::Review;
+use ctopt_planner::{keysize, table};
+
 use crate::config::Config;
-use crate::costs::table::Table;
-use crate::plan::deployed::Deployed;
-use crate::settings::Settings;
+use crate::{render, request};
 
 /// Reads a config, and resolves all that it says without touching a file.
 pub fn config(bytes: &[u8]) {
-    let Ok(config) = Config::parse(bytes) else {
+    let config = Config::parse(&String::from_utf8_lossy(bytes));
+    let Ok(mut request) = config.and_then(|config| request::resolve(&config, Default::default()))
+    else {
         return;
     };
-    let settings = Settings {
-        flags: Default::default(),
-        config,
-    };
-    let _ = settings.padding(settings.meter().unit());
-    if let Ok(game) = settings.game() {
-        let shortest = game.min_key_bits(settings.max_buckets());
-        assert!(shortest.is_none_or(|bits| bits >= game.reference().bits()));
+    request.costs.table = None;
+    if let Ok(sizes) = keysize::run(&request) {
+        let mut shortest = sizes.requirements.iter().filter_map(|row| row.min_key_bits);
+        assert!(shortest.all(|bits| bits >= sizes.key.reference_bits));
     }
 }
 
 /// Reads a cost table, and checks that it survives being written.
 pub fn table(bytes: &[u8]) {
-    if let Ok(table) = Table::parse(bytes) {
-        let written = crate::output::to_json(&table).expect("a table can be written");
+    if let Ok(read) = table::parse(&String::from_utf8_lossy(bytes)) {
         assert_eq!(
-            Table::parse(written.as_bytes()).expect("and read back"),
-            table
+            table::parse(&read.to_json()).expect("it is read back"),
+            read
         );
     }
 }
 
-/// Reads a saved plan.
+/// Reads a saved plan, shows it, and works its safety out again.
 pub fn plan(bytes: &[u8]) {
-    if let Ok(plan) = Deployed::parse(bytes) {
-        assert_eq!(
-            plan.schedule
-                .map_or(1, |schedule| schedule.boundaries().len()),
-            plan.buckets.get()
+    if let Ok(plan) = Plan::from_json(bytes) {
+        render::plan::describe(&plan);
+        assert!(
+            Review::of(&plan)
+                .ok()
+                .is_none_or(|review| review.margin_bits >= 0.0 || !review.flaws.is_empty())
         );
     }
 }

@@ -2,15 +2,21 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
+use signal_hook::iterator::Signals;
 
 use crate::exit::Status;
 
-/// The process's signals, taken over for good. The first asks the run to stop, and Ctrl-C after
-/// that ends the process at once.
+/// `timeout` signals a process and then its group, within moments. Nobody presses Ctrl-C twice on
+/// purpose so quickly.
+const ECHO: Duration = Duration::from_millis(500);
+
+/// The process's signals, taken over for good. The first asks the run to stop, and a second Ctrl-C
+/// ends the process at once.
 #[derive(Default)]
 pub struct Interrupt {
     /// Set by a signal. The run may also set it, for reasons of its own.
@@ -22,17 +28,22 @@ impl Interrupt {
     pub fn listen() -> Result<Self> {
         let this = Self::default();
         let register = || {
-            // It must come first, or the first Ctrl-C would already find the flag set. SIGTERM has
-            // no such rule, since `timeout` sends it twice.
-            let status = Status::Interrupted as i32;
-            flag::register_conditional_shutdown(SIGINT, status, this.signalled.clone())?;
             for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up()) {
                 flag::register(signal, this.signalled.clone())?;
                 flag::register(signal, this.stop.clone())?;
             }
-            std::io::Result::Ok(())
+            Signals::new([SIGINT])
         };
-        register().context("can't listen for Ctrl-C")?;
+        let mut presses = register().context("can't listen for Ctrl-C")?;
+        // This thread sleeps until a signal comes, so it disturbs no sample.
+        std::thread::spawn(move || {
+            let mut first = None;
+            for _ in presses.forever() {
+                if first.get_or_insert_with(Instant::now).elapsed() > ECHO {
+                    std::process::exit(Status::Interrupted as i32);
+                }
+            }
+        });
         Ok(this)
     }
 
@@ -43,13 +54,7 @@ impl Interrupt {
 
 /// SIGHUP, on a terminal alone. `nohup` takes a run off its terminal and has the signal ignored,
 /// which a handler would undo.
-#[cfg(unix)]
 fn hang_up() -> Option<i32> {
     use std::io::IsTerminal;
     (std::io::stderr().is_terminal()).then_some(signal_hook::consts::SIGHUP)
-}
-
-#[cfg(not(unix))]
-fn hang_up() -> Option<i32> {
-    None
 }

@@ -1,26 +1,22 @@
-//! The inside of the `ctopt` binary. It is a library only for the fuzzer and for the case
-//! study's plots: nothing here is a stable interface.
+//! The inside of the `ctopt` binary: flags and config in, a request out; documents in, text and
+//! plots out. It is a library only for the fuzzer and for the case study's plots, and nothing here
+//! is a stable interface.
 #![doc(hidden)]
 
-mod args;
 mod commands;
 mod config;
-mod costs;
 mod exit;
+mod flags;
 pub mod fuzzing;
 mod input;
 mod interrupt;
-mod machine;
-mod measuring;
 mod output;
-mod plan;
 pub mod plot;
-mod settings;
+mod remedy;
+mod render;
+mod request;
 
 use std::process::ExitCode;
-
-use clap::Parser;
-use ctopt_planner::sampling;
 
 /// With the system's allocator alone, a constant-time operation's instruction count would vary
 /// with the state of the heap.
@@ -29,8 +25,8 @@ static ALLOCATOR: ctopt_workloads::SteadyAllocator = ctopt_workloads::SteadyAllo
 
 /// Runs the command that the process's arguments name.
 pub fn run() -> ExitCode {
-    let status = commands::run(args::Cli::parse().command).unwrap_or_else(|error| {
-        output::error(&format!("{error:#}"));
+    let status = commands::run().unwrap_or_else(|error| {
+        output::error(&format!("{error:#}{}", remedy::of(&error)));
         exit::Status::of(&error)
     });
     ExitCode::from(status as u8)

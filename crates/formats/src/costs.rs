@@ -60,12 +60,35 @@ pub struct Table {
     /// The version of ctopt, and of the library behind each backend that has one.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub versions: BTreeMap<String, String>,
+    /// Present in the file of a run that did not finish.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unfinished: Option<Unfinished>,
     /// One for each backend and key size.
     pub cells: Vec<Cell>,
     /// The fields that this release doesn't know.
     #[serde(flatten, skip_deserializing)]
     #[cfg_attr(feature = "schema", schemars(skip))]
     pub unknown: Unknown,
+}
+
+/// What a run of `bench` had set out to do.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Unfinished {
+    /// The cells that it was to measure.
+    pub cells: Vec<CellName>,
+    /// Whether it was to start its table afresh.
+    pub replace: bool,
+}
+
+/// What tells a cell from the others of its table.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct CellName {
+    /// The backend.
+    pub backend: String,
+    /// The key's size.
+    pub key_bits: u32,
 }
 
 /// One backend at one key size.
@@ -148,8 +171,7 @@ impl Unknown {
     }
 }
 
-const TABLE_FIELDS: &str =
-    "format version unit family modulus_bits workload meter seed date cpu kernel versions cells";
+const TABLE_FIELDS: &str = "format version unit family modulus_bits workload meter seed date cpu kernel versions unfinished cells";
 const CELL_FIELDS: &str =
     "backend constant_time key_bits blinding date seed meter library worst_case samples";
 
@@ -176,11 +198,6 @@ impl Table {
     /// The cell of a backend at a key size.
     pub fn find(&self, backend: &str, key_bits: u32) -> Option<&Cell> {
         (self.cells.iter()).find(|cell| cell.backend == backend && cell.key_bits == key_bits)
-    }
-
-    /// The blinding of the cells that have any.
-    pub fn blinding(&self) -> Option<Blinding> {
-        (self.cells.iter()).find_map(|cell| cell.blinding.filter(|&used| used != Blinding::None))
     }
 }
 

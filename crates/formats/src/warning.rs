@@ -32,6 +32,8 @@ impl Warning {
 pub enum Code {
     /// A cell was left out for passing the ceiling.
     AboveCeiling,
+    /// An audit's timings were taken after padding.
+    AlreadyPadded,
     /// A backend that was named has no cell.
     BackendUnmeasured,
     /// A timing file holds means of batches.
@@ -44,6 +46,10 @@ pub enum Code {
     CountsOnly,
     /// A service answered both requests with an error.
     ErrorReplies,
+    /// A few timings miss an enforced plan's deadline.
+    DeadlineMisses,
+    /// A longer key was timed well below a shorter one.
+    Drift,
     /// A cell has few samples.
     FewSamples,
     /// The values, or a limit, allow no more buckets.
@@ -88,6 +94,8 @@ pub enum Code {
     RequestsRefused,
     /// The two requests to a service are the same.
     SameRequests,
+    /// No plan covers the removal of RSA's padding.
+    RsaPadding,
     /// A leaky cell has one cost only.
     SingleValue,
     /// The code costs more than the plan says.

@@ -1,8 +1,10 @@
-//! Numbers as an operator reads them. A limit is rounded to its safe side.
+//! Numbers, names and commands as messages show them. A limit is rounded to its safe side.
 
 use std::fmt::Display;
+use std::path::Path;
 
 use ctopt_bucketing::Unit;
+use ctopt_timings::printable;
 
 /// Which way to round the digits that are dropped.
 #[derive(Clone, Copy, Debug)]
@@ -121,6 +123,40 @@ pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     }
 }
 
+/// A cell, by its backend and key size.
+pub fn cell(backend: &str, key_bits: u32) -> String {
+    format!("{} at {key_bits} bits", printable(backend))
+}
+
+/// A path, where `-` is standard input.
+pub fn shown(path: &Path) -> String {
+    match path.to_string_lossy().as_ref() {
+        "-" => "standard input".to_owned(),
+        name => printable(name).into_owned(),
+    }
+}
+
+/// A user's text in backticks: safe for a terminal, and cut short if it is long.
+pub fn quoted(text: &str) -> String {
+    let start: String = text.chars().take(80).collect();
+    let more = if start.len() < text.len() { "…" } else { "" };
+    format!("`{}{more}`", printable(&start))
+}
+
+/// Words as a POSIX shell needs them, so that a user's text stays one argument.
+pub fn for_shell<T: AsRef<str>>(words: impl IntoIterator<Item = T>) -> String {
+    let quote = |word: T| {
+        let word = printable(word.as_ref()).into_owned();
+        let plain = |c: char| c.is_ascii_alphanumeric() || "-_./,=:".contains(c);
+        if !word.is_empty() && word.chars().all(plain) {
+            return word;
+        }
+        // The one thing that can't be quoted is a NUL, and `printable` has written that out.
+        shlex::try_quote(&word).map(Into::into).unwrap_or_default()
+    };
+    words.into_iter().map(quote).collect::<Vec<_>>().join(" ")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -133,6 +169,13 @@ mod tests {
         assert_eq!(rate(0.7, Round::Down), "0.7/s");
         assert_eq!(figure(1.23999e15, 3, Round::Down), "1.23e15");
         assert_eq!(duration(31_536_000.0, Round::Down), "365 days");
+    }
+
+    #[test]
+    fn a_users_text_stays_one_word() {
+        let words = ["2066,2081", "my costs.json", "it's; $(date) `id`", ""];
+        assert_eq!(shlex::split(&for_shell(words)).unwrap(), words);
+        assert!(for_shell(words).starts_with("2066,2081 'my costs.json' "));
     }
 
     #[test]

@@ -3,18 +3,19 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use clap::CommandFactory;
+use ctopt_formats::{audit, buckets, costs, keysize, plan, sweep};
+use ctopt_game::{Adversary, Attack, Bound, Family, Group};
+use ctopt_planner::names::Named;
+use ctopt_planner::words::shown;
+use ctopt_workloads::Workload;
 use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
+use serde_json::{Value, json};
 
-use super::{audit, bucket, keysize, sweep};
-use crate::args::Cli;
 use crate::config::Config;
-use crate::costs::table::Table;
 use crate::exit::Status;
-use crate::input::file::shown;
 use crate::output;
-use crate::plan::document::PlanDocument;
 
 #[derive(Debug, clap::Args)]
 pub struct CompletionsArgs {
@@ -48,20 +49,20 @@ enum Document {
     Check,
 }
 
-pub fn completions(args: CompletionsArgs) -> Result<Status> {
+pub fn completions(args: CompletionsArgs, mut cli: clap::Command) -> Result<Status> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "ctopt", &mut script);
+    clap_complete::generate(args.shell, &mut cli, "ctopt", &mut script);
     output::print(&String::from_utf8(script)?).map(|()| Status::Done)
 }
 
-pub fn man(args: ManArgs) -> Result<Status> {
+pub fn man(args: ManArgs, cli: clap::Command) -> Result<Status> {
     match args.dir {
         Some(folder) => std::fs::create_dir_all(&folder)
-            .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
+            .and_then(|()| clap_mangen::generate_to(cli, &folder))
             .with_context(|| format!("can't write man pages into {}", shown(&folder)))?,
         None => {
             let mut page = Vec::new();
-            clap_mangen::Man::new(Cli::command()).render(&mut page)?;
+            clap_mangen::Man::new(cli).render(&mut page)?;
             output::print(&String::from_utf8(page)?)?;
         }
     }
@@ -80,18 +81,43 @@ pub fn schema(args: SchemaArgs) -> Result<Status> {
     fn written<T: JsonSchema>() -> Schema {
         SchemaSettings::default()
             .for_serialize()
+            .with_transform(RecursiveTransform(list_names))
             .into_generator()
             .into_root_schema_for::<T>()
     }
     let schema = match args.document {
         Document::Config => read::<Config>(),
-        Document::Costs => read::<Table>(),
-        Document::Plan => written::<PlanDocument>(),
-        Document::Keysize => written::<keysize::KeysizeDocument>(),
-        Document::Buckets => written::<bucket::BucketsDocument>(),
-        Document::Sweep => written::<sweep::SweepDocument>(),
-        Document::Audit => written::<audit::AuditDocument>(),
+        Document::Costs => read::<costs::Table>(),
+        Document::Plan => written::<plan::Plan>(),
+        Document::Keysize => written::<keysize::KeySizes>(),
+        Document::Buckets => written::<buckets::Buckets>(),
+        Document::Sweep => written::<sweep::Sweep>(),
+        Document::Audit => written::<audit::Audit>(),
         Document::Check => written::<super::check::CheckDocument>(),
     };
-    output::print(&output::to_json(&schema)?).map(|()| Status::Done)
+    output::print(&(serde_json::to_string_pretty(&schema)? + "\n")).map(|()| Status::Done)
+}
+
+/// Lists the values of the fields that hold a name, which the documents' own types keep as text.
+fn list_names(schema: &mut Schema) {
+    fn names<T: Named>() -> Vec<Value> {
+        T::CHOICES
+            .iter()
+            .map(|choice| json!(choice.label()))
+            .collect()
+    }
+    let fields = [
+        ("adversary", names::<Adversary>()),
+        ("attack", names::<Attack>()),
+        ("bound", names::<Bound>()),
+        ("family", names::<Family>()),
+        ("group", names::<Group>()),
+        ("workload", names::<Workload>()),
+    ];
+    for (field, mut names) in fields {
+        if let Some(property) = schema.pointer_mut(&format!("/properties/{field}")) {
+            names.extend(property["type"].is_array().then_some(Value::Null));
+            property["enum"] = names.into();
+        }
+    }
 }

@@ -5,12 +5,12 @@ use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
+use ctopt_planner::files::is_dash;
+use ctopt_planner::words::{for_shell, shown};
 
-use crate::costs::shell_words;
 use crate::exit::Status;
-use crate::input::file::{is_dash, shown};
 use crate::output;
-use crate::settings::DEFAULT_CONFIG;
+use crate::request::DEFAULT_CONFIG;
 
 const TEMPLATE: &str = include_str!("init.toml");
 
@@ -35,7 +35,7 @@ pub fn run(args: Args) -> Result<Status> {
             bail!("can't write {name}: {error}; check that its folder exists and is writable")
         }
     }
-    let config = shell_words([args.out.to_string_lossy()]);
+    let config = for_shell([args.out.to_string_lossy()]);
     output::print(&format!(
         "Wrote {name}. Set your threat in it, then run:\n    ctopt bench --config {config}\n    \
          ctopt solve --config {config}\n"
@@ -55,9 +55,9 @@ mod tests {
                 Some(setting) if setting.starts_with("[[") || setting.contains(" = ") => setting,
                 _ => line,
             });
-        let config = Config::parse(uncommented.collect::<Vec<_>>().join("\n").as_bytes()).unwrap();
+        let config = Config::parse(&uncommented.collect::<Vec<_>>().join("\n")).unwrap();
         assert_eq!(
-            (config.costs.files.len(), config.costs.commands.len()),
+            (config.costs.files.len(), config.costs.programs.len()),
             (1, 1)
         );
         assert!(config.capacity.utilization.is_some());

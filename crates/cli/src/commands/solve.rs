@@ -2,13 +2,11 @@
 
 use anyhow::Result;
 
-use crate::args::Flags;
-use crate::costs::Costs;
 use crate::exit::Status;
-use crate::output::Output;
-use crate::plan::{self, document::PlanDocument};
+use crate::flags::Flags;
+use crate::output::{Console, Output};
 use crate::plot::{self, PlotFlag};
-use crate::settings::Settings;
+use crate::{render, request};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -20,18 +18,18 @@ pub struct Args {
     plot: PlotFlag,
 }
 
-pub fn run(args: Args) -> Result<Status> {
-    let settings = Settings::with_threat(args.flags)?;
-    let game = settings.game()?;
-    args.output.check(&settings.input_paths())?;
-    args.plot.check(&args.output)?;
-    let costs = Costs::load_or_measure(&settings, &game)?;
-    let document = PlanDocument::new(&game.solve(&costs.menu)?, &costs, &settings);
-    args.plot.draw(|| plot::plan::chart(&document))?;
-    args.output.emit(
-        &document,
-        plan::describe(&document, &costs, &settings),
-        &document.warnings,
-    )?;
-    Ok(Status::answer(document.verdict.choice.is_some()))
+pub fn run(
+    Args {
+        flags,
+        output,
+        plot,
+    }: Args,
+) -> Result<Status> {
+    let request = request::with_threat(&flags)?;
+    output.check(&request.input_paths())?;
+    plot.check(output.path(), &request.input_paths())?;
+    let plan = ctopt_planner::solve::run(&request, &mut Console::new("Measuring"))?;
+    plot.draw(|| plot::plan::chart(&plan))?;
+    output.emit(&plan, render::plan::describe(&plan), &plan.warnings)?;
+    Ok(Status::answer(plan.choice.is_some()))
 }

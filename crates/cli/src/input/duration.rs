@@ -1,8 +1,10 @@
 //! Lifetimes such as `1 year 6 months`, and rates such as `6000/min`.
 
 use ctopt_game::{Lifetime, Rate};
+use ctopt_planner::words::quoted;
+use ctopt_timings::{parse_real, split_number};
 
-use super::{Input, number, quoted};
+use super::given::Input;
 
 /// The seconds in one of a unit. A year is 365.25 days, and a month 30.44.
 fn unit_seconds(word: &str) -> Result<f64, String> {
@@ -12,6 +14,7 @@ fn unit_seconds(word: &str) -> Result<f64, String> {
         "m" => return Err("`m` may be minutes or months; write `min` or `months`".to_owned()),
         "μs" | "µs" | "microsecond" | "microseconds" => "us",
         "millisecond" | "milliseconds" => "ms",
+        "nanosecond" | "nanoseconds" => "ns",
         "mo" => "month",
         other => other,
     };
@@ -29,7 +32,7 @@ fn unit_seconds(word: &str) -> Result<f64, String> {
 fn seconds(text: &str) -> Result<f64, String> {
     let (mut total, mut rest) = (0.0, text);
     while !rest.is_empty() {
-        let (amount, after) = number::split(rest);
+        let (amount, after) = split_number(rest);
         let (unit, after) = after.split_at(
             after
                 .find(|c: char| !c.is_alphabetic())
@@ -41,7 +44,7 @@ fn seconds(text: &str) -> Result<f64, String> {
                 quoted(text)
             ));
         }
-        let amount = number::real(amount)?;
+        let amount = parse_real(amount).map_err(|error| error.to_string())?;
         if amount < 0.0 {
             return Err(format!(
                 "{} is negative; write a duration above zero",
@@ -74,6 +77,25 @@ impl Input for Lifetime {
     }
 }
 
+/// A short time, in whole nanoseconds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Nanoseconds(pub u64);
+
+impl Input for Nanoseconds {
+    const EXPECTED: &str = "a time of at least 1 ns, with its unit, such as `10 us`";
+    const TYPES: &[&str] = &["string"];
+
+    fn parse(text: &str) -> Result<Self, String> {
+        match seconds(text).map(|seconds| seconds * 1e9) {
+            // The slack keeps `10 us` from rounding up for its last bit.
+            Ok(nanoseconds) if nanoseconds > 0.999 => {
+                Ok(Self((nanoseconds * (1.0 - 1e-12)).ceil() as u64))
+            }
+            _ => Err(format!("{} is not {}", quoted(text), Self::EXPECTED)),
+        }
+    }
+}
+
 /// What may be counted, as in `100 requests/s`. Other words are refused: `10 k/s` is not 10.
 const EVENTS: &[&str] = &[
     "",
@@ -94,25 +116,27 @@ impl Input for Rate {
 
     fn parse(text: &str) -> Result<Self, String> {
         let refusal = || format!("{} is not {}", quoted(text), Self::EXPECTED);
-        let (amount, rest) = number::split(text);
+        let (amount, rest) = split_number(text);
         if amount.is_empty() {
             return Err(refusal());
         }
         let rest = rest.to_lowercase().replace(char::is_whitespace, " ");
         let period = match rest.split_once('/').or_else(|| rest.split_once("per ")) {
             Some((event, period)) if EVENTS.contains(&event.trim()) => match period.trim() {
-                period if number::split(period).0.is_empty() => unit_seconds(period)?,
+                period if split_number(period).0.is_empty() => unit_seconds(period)?,
                 period => seconds(period)?,
             },
             None if matches!(rest.as_str(), "" | "hz" | "qps" | "rps") => 1.0,
             _ => return Err(refusal()),
         };
-        Self::per_second(number::real(amount)? / period).map_err(|_| {
-            format!(
-                "{} must be finite and above zero, as in `100/s`",
-                quoted(text)
-            )
-        })
+        Self::per_second(parse_real(amount).map_err(|error| error.to_string())? / period).map_err(
+            |_| {
+                format!(
+                    "{} must be finite and above zero, as in `100/s`",
+                    quoted(text)
+                )
+            },
+        )
     }
 }
 

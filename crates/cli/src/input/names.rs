@@ -1,78 +1,15 @@
-//! Values that are one of a list of names, in any letter case and spacing.
+//! Flags and keys that take a name. Help and completions list the names from their own tables.
 
-use std::borrow::Cow;
+use std::ffi::OsStr;
+use std::marker::PhantomData;
 
-use ctopt_bucketing::Unit;
-use ctopt_game::{Adversary, Bound, Family};
-use ctopt_measure::Meter;
-use ctopt_workloads::{Backend, Blinding, Workload};
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use clap::builder::{PossibleValue, TypedValueParser, ValueParserFactory};
+use ctopt_planner::names::{self, Named};
+use ctopt_workloads::Backend;
 
-use super::{Given, Input, quoted};
+use super::given::{Given, Input};
 
-/// A type whose values all have names.
-pub trait Named: Copy + 'static {
-    /// What one is called, with its article.
-    const KIND: &str;
-    /// Every value.
-    const CHOICES: &[Self];
-
-    /// The value's name.
-    fn label(self) -> &'static str;
-
-    /// The value that `text` names: `Safe Prime` and `safe_prime` are `safe-prime`.
-    fn find(text: &str) -> Option<Self> {
-        let wanted = folded(text);
-        (Self::CHOICES.iter().copied()).find(|choice| folded(choice.label()) == wanted)
-    }
-}
-
-macro_rules! named {
-    ($($type:ty: $kind:literal),+ $(,)?) => {$(
-        impl Named for $type {
-            const KIND: &str = $kind;
-            const CHOICES: &[Self] = Self::ALL;
-
-            fn label(self) -> &'static str {
-                self.name()
-            }
-        }
-    )+};
-}
-
-named! {
-    Adversary: "an adversary",
-    Backend: "a backend",
-    Blinding: "a kind of blinding",
-    Bound: "a bound",
-    Family: "a key family",
-    Meter: "a meter",
-    Unit: "a unit",
-    Workload: "a workload",
-}
-
-fn folded(text: &str) -> String {
-    let kept = text
-        .chars()
-        .filter(|&c| !c.is_whitespace() && c != '-' && c != '_');
-    kept.flat_map(char::to_lowercase).collect()
-}
-
-/// The known name that `text` is most likely a slip for, if any is close.
-pub fn nearest<'a>(text: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let text: String = folded(text).chars().take(64).collect();
-    let likeness = |name: &str| {
-        let name = folded(name);
-        let part = text.len() >= 3 && (name.contains(&text) || text.contains(&name));
-        strsim::normalized_damerau_levenshtein(&text, &name) + if part { 0.3 } else { 0.0 }
-    };
-    let scored = known.into_iter().map(|name| (likeness(name), name));
-    let (score, name) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
-    (score >= 0.5).then_some(name)
-}
-
-/// A [`Named`] value in a flag or a document.
+/// One of a list of names, in any letter case and spacing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Name<T>(pub T);
 
@@ -81,66 +18,62 @@ impl<T: Named> Input for Name<T> {
     const TYPES: &[&str] = &["string"];
 
     fn parse(text: &str) -> Result<Self, String> {
-        T::find(text).map(Self).ok_or_else(|| {
-            let names: Vec<&str> = T::CHOICES.iter().map(|choice| choice.label()).collect();
-            let hint = nearest(text, names.iter().copied())
-                .map_or(String::new(), |name| format!(" (did you mean `{name}`?)"));
-            format!(
-                "{} is not {}{hint}; use one of {}",
-                quoted(text),
-                T::KIND,
-                names.join(", ")
-            )
-        })
+        T::named(text).map(Self)
     }
 }
 
-impl<T: Named> Serialize for Name<T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.0.label())
+/// The name of a backend: one of ours in its own spelling, or whatever the user calls theirs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BackendName(pub String);
+
+impl Input for BackendName {
+    const EXPECTED: &str = "a backend's name";
+    const TYPES: &[&str] = &["string"];
+
+    fn parse(text: &str) -> Result<Self, String> {
+        names::backend(text).map(Self)
     }
 }
 
-impl<'de, T: Named> Deserialize<'de> for Name<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Given::deserialize(deserializer)?.value)
+/// Parses a `T`, and offers the names of `N`.
+#[derive(Clone)]
+pub struct Offering<T, N>(PhantomData<(T, N)>);
+
+impl<T: Input + Clone + Send + Sync + 'static, N: Named> TypedValueParser for Offering<T, N> {
+    type Value = Given<T>;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        arg: Option<&clap::Arg>,
+        value: &OsStr,
+    ) -> Result<Given<T>, clap::Error> {
+        str::parse::<Given<T>>.parse_ref(command, arg, value)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        let offer = |choice: &N| {
+            choice
+                .help()
+                .into_iter()
+                .fold(PossibleValue::new(choice.label()), PossibleValue::help)
+        };
+        Some(Box::new(N::CHOICES.iter().map(offer)))
     }
 }
 
-impl<T: Named> JsonSchema for Name<T> {
-    fn inline_schema() -> bool {
-        true
-    }
+impl<N: Named> ValueParserFactory for Given<Name<N>> {
+    type Parser = Offering<Name<N>, N>;
 
-    fn schema_name() -> Cow<'static, str> {
-        T::KIND.into()
-    }
-
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        let names: Vec<&str> = T::CHOICES.iter().map(|choice| choice.label()).collect();
-        json_schema!({ "type": "string", "enum": names })
+    fn value_parser() -> Self::Parser {
+        Offering(PhantomData)
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+impl ValueParserFactory for Given<BackendName> {
+    type Parser = Offering<BackendName, Backend>;
 
-    #[test]
-    fn case_and_spacing_do_not_matter() {
-        for text in ["safe-prime", "Safe Prime", "SAFE_PRIME", "safe\u{a0}prime"] {
-            assert_eq!(Family::find(text), Some(Family::SafePrime));
-        }
-    }
-
-    #[test]
-    fn a_slip_is_refused_with_the_likely_name() {
-        let error = Name::<Family>::parse("weiner").unwrap_err();
-        assert!(error.contains("did you mean `wiener`"), "{error}");
-        assert!(
-            !Name::<Family>::parse("rsa")
-                .unwrap_err()
-                .contains("did you mean")
-        );
+    fn value_parser() -> Self::Parser {
+        Offering(PhantomData)
     }
 }

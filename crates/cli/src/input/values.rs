@@ -1,21 +1,25 @@
 //! The remaining values of flags and configs, each with its range.
 
-use ctopt_bucketing::Unit;
-use ctopt_game::{Buckets, Ceiling, Headroom};
-use ctopt_timings::{Column, Cost, SourceUnit, parse_cost, printable};
-use ctopt_workloads::Backend;
+use ctopt_game::{Buckets, Ceiling, Headroom, MaxLoss};
+use ctopt_planner::request::{CeilingRequest, StatedCost};
+use ctopt_planner::words::quoted;
+use ctopt_timings::{Column, SourceUnit, parse_cost, parse_real, parse_whole, split_number};
 
-use super::{Input, Named, Whole, number, quoted};
+use super::given::Input;
 
 fn reason(error: impl ToString) -> String {
     error.to_string()
 }
 
+/// A whole number of zero or more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Whole(pub u64);
+
 impl Input for Whole {
     const EXPECTED: &str = "a whole number";
 
     fn parse(text: &str) -> Result<Self, String> {
-        number::whole(text).map(Self)
+        parse_whole(text).map(Self).map_err(reason)
     }
 }
 
@@ -40,9 +44,9 @@ impl Input for Bits {
     const EXPECTED: &str = "a length in bits, such as 2048";
 
     fn parse(text: &str) -> Result<Self, String> {
-        let (amount, unit) = number::split(text);
+        let (amount, unit) = split_number(text);
         let fits = matches!(unit.to_lowercase().as_str(), "" | "bit" | "bits" | "-bit");
-        let bits = number::whole(amount)
+        let bits = parse_whole(amount)
             .ok()
             .and_then(|bits| u32::try_from(bits).ok());
         bits.filter(|_| fits)
@@ -55,7 +59,7 @@ impl Input for Buckets {
     const EXPECTED: &str = "a bucket count from 1 to 64";
 
     fn parse(text: &str) -> Result<Self, String> {
-        Self::new(number::whole(text)?).map_err(reason)
+        Self::new(parse_whole(text).map_err(reason)?).map_err(reason)
     }
 }
 
@@ -67,7 +71,7 @@ impl Input for SampleCount {
     const EXPECTED: &str = "a number of samples from 1 to 1000000";
 
     fn parse(text: &str) -> Result<Self, String> {
-        match number::whole(text) {
+        match parse_whole(text) {
             Ok(count @ 1..=1_000_000) => Ok(Self(count as usize)),
             _ => Err(format!("{} is not {}", quoted(text), Self::EXPECTED)),
         }
@@ -78,7 +82,7 @@ impl Input for Headroom {
     const EXPECTED: &str = "a whole percentage, such as `5%`";
 
     fn parse(text: &str) -> Result<Self, String> {
-        let percent = number::whole(text.strip_suffix('%').unwrap_or(text).trim_end())
+        let percent = parse_whole(text.strip_suffix('%').unwrap_or(text).trim_end())
             .map_err(|_| format!("{} is not {}", quoted(text), Self::EXPECTED))?;
         Self::from_percent(percent).map_err(reason)
     }
@@ -92,7 +96,7 @@ impl Input for Positive {
     const EXPECTED: &str = "a number of zero or more";
 
     fn parse(text: &str) -> Result<Self, String> {
-        match number::real(text)? {
+        match parse_real(text).map_err(reason)? {
             value if value >= 0.0 => Ok(Self(value)),
             _ => Err(format!("{} is not {}", quoted(text), Self::EXPECTED)),
         }
@@ -138,12 +142,15 @@ impl Input for Utilization {
     }
 }
 
-impl Input for Cost {
+impl Input for StatedCost {
     const EXPECTED: &str = "a time such as `9 ms`, or a bare number for counts";
 
     fn parse(text: &str) -> Result<Self, String> {
         match parse_cost(text).map_err(reason)? {
-            cost if cost.value > 0 => Ok(cost),
+            cost if cost.value > 0 => Ok(Self {
+                cost,
+                text: text.to_owned(),
+            }),
             _ => Err(format!(
                 "{} rounds to zero; write {}",
                 quoted(text),
@@ -153,30 +160,31 @@ impl Input for Cost {
     }
 }
 
-impl super::Given<Cost> {
-    /// The cost, where it is one in `unit`.
-    pub fn in_unit(&self, unit: Unit) -> Result<u64, String> {
-        let shown = quoted(&self.text);
-        match self.value.unit {
-            None if unit == Unit::Ns => Err(format!(
-                "{shown} has no unit, and the costs are times; write it as in `50 ms`"
-            )),
-            Some(own) if own != unit => Err(format!(
-                "{shown} is in {own}, and the costs are in {unit}; give it in {unit}"
-            )),
-            _ => Ok(self.value.value),
+impl Input for MaxLoss {
+    const EXPECTED: &str = "a number of bits, zero or more";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        Self::from_bits(Positive::parse(text.trim_end_matches("bits").trim_end())?.0)
+            .map_err(reason)
+    }
+}
+
+/// The kinds of hardware or build that serve a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MachineKinds(pub u32);
+
+impl Input for MachineKinds {
+    const EXPECTED: &str = "a number of machine kinds, 1 or more";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        match parse_whole(text).map(u32::try_from) {
+            Ok(Ok(count @ 1..)) => Ok(Self(count)),
+            _ => Err(format!("{} is not {}", quoted(text), Self::EXPECTED)),
         }
     }
 }
 
-/// A ceiling whose unit is not yet checked against the costs'.
-#[derive(Clone, Debug, PartialEq)]
-pub enum CeilingText {
-    Rule(Ceiling),
-    Cost(super::Given<Cost>),
-}
-
-impl Input for CeilingText {
+impl Input for CeilingRequest {
     const EXPECTED: &str =
         "`auto`, `observed`, a time such as `50 ms`, or a bare number for counts";
 
@@ -184,12 +192,12 @@ impl Input for CeilingText {
         match text.to_lowercase().as_str() {
             "auto" => Ok(Self::Rule(Ceiling::Auto)),
             "observed" => Ok(Self::Rule(Ceiling::Observed)),
-            _ if number::split(text).0.is_empty() => Err(format!(
+            _ if split_number(text).0.is_empty() => Err(format!(
                 "{} is not a ceiling; write {}",
                 quoted(text),
                 Self::EXPECTED
             )),
-            _ => text.parse().map(Self::Cost),
+            _ => StatedCost::parse(text).map(Self::Cost),
         }
     }
 }
@@ -211,42 +219,6 @@ impl Input for Column {
     }
 }
 
-/// The name of a backend: one of ours in its own spelling, or whatever the user calls theirs.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
-#[serde(transparent)]
-pub struct BackendName(pub String);
-
-impl Input for BackendName {
-    const EXPECTED: &str = "a backend's name";
-    const TYPES: &[&str] = &["string"];
-
-    fn parse(text: &str) -> Result<Self, String> {
-        if text.chars().count() > 200 {
-            return Err(format!(
-                "{} is over 200 characters; use a shorter name",
-                quoted(text)
-            ));
-        }
-        Ok(Self(
-            Backend::find(text)
-                .map_or(text, |known| known.name())
-                .to_owned(),
-        ))
-    }
-}
-
-impl<'de> serde::Deserialize<'de> for BackendName {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(super::Given::deserialize(deserializer)?.value)
-    }
-}
-
-impl std::fmt::Display for BackendName {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(&printable(&self.0))
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -257,16 +229,6 @@ mod tests {
         assert!(Headroom::parse("0.05").is_err());
         assert_eq!(Utilization::parse("70%"), Utilization::parse("0.7"));
         assert!(Utilization::parse("70").unwrap_err().contains("`70%`"));
-        assert!(Utilization::parse("0").is_err());
-    }
-
-    #[test]
-    fn a_cost_must_be_in_the_unit_of_the_samples() {
-        let cost = |text: &str, unit| text.parse::<crate::input::Given<Cost>>()?.in_unit(unit);
-        assert_eq!(cost("50 ms", Unit::Ns), Ok(50_000_000));
-        assert_eq!(cost("5e6", Unit::Cycles), Ok(5_000_000));
-        assert!(cost("50", Unit::Ns).is_err());
-        assert!(cost("50 ms", Unit::Instructions).is_err());
-        assert!(cost("0 ms", Unit::Ns).is_err());
+        assert!(Utilization::parse("0").is_err() && StatedCost::parse("0 ms").is_err());
     }
 }

@@ -3,9 +3,8 @@
 use std::io::IsTerminal;
 
 use comfy_table::{CellAlignment, Table, presets};
+use ctopt_formats::Warning;
 use ctopt_timings::printable;
-
-use super::Warning;
 
 /// Lines of a report. Whatever is added is made safe for a terminal.
 #[derive(Clone, Debug, Default)]
@@ -49,6 +48,14 @@ impl Text {
         self.push(&format!("  - {}", words.as_ref()), Some(4));
     }
 
+    /// A list under its title, unless it is empty.
+    pub fn list(&mut self, title: &str, items: &[String]) {
+        if !items.is_empty() {
+            self.heading(title);
+        }
+        items.iter().for_each(|item| self.item(item));
+    }
+
     /// A table. A column whose title starts with `<` is set to the left, the others to the right.
     pub fn table<const N: usize>(
         &mut self,
@@ -73,12 +80,8 @@ impl Text {
     }
 
     pub(super) fn with_warnings(mut self, warnings: &[Warning]) -> Self {
-        if !warnings.is_empty() {
-            self.heading("Warnings");
-        }
-        for warning in warnings {
-            self.item(format!("[{}] {}", warning.code, warning.message));
-        }
+        let item = |warning: &Warning| format!("[{}] {}", warning.code, warning.message);
+        self.list("Warnings", &Vec::from_iter(warnings.iter().map(item)));
         self
     }
 
@@ -102,7 +105,7 @@ impl Text {
         let width = textwrap::termwidth().clamp(40, 100);
         let wrap = |(line, indent): &(String, Option<usize>)| match indent {
             // A line with a command in it is left whole, so that the command can be copied.
-            Some(indent) if !line.contains("`ctopt ") => {
+            Some(indent) if !line.contains("`ctopt ") && !line.contains("`openssl ") => {
                 let indent = " ".repeat(*indent);
                 let options = textwrap::Options::new(width)
                     .subsequent_indent(&indent)

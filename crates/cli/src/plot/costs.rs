@@ -2,16 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use super::{Chart, Scale, Series, Shape, extent};
-use crate::costs::table::Table;
+use super::chart::{Chart, Series, Shape, extent};
+use super::scale::Scale;
+use ctopt_formats::costs::Table;
+use ctopt_planner::table::priced;
 
 pub fn chart(table: &Table) -> Chart {
-    let unit = table.unit.0;
+    let unit = table.unit;
     let mut lines: BTreeMap<String, Vec<(f64, f64)>> = BTreeMap::new();
     for cell in table
         .cells
         .iter()
-        .filter_map(|cell| cell.to_cell(unit).ok())
+        .filter_map(|cell| priced(cell, unit).ok())
     {
         let kind = if cell.constant_time() {
             "constant-time"
@@ -31,7 +33,7 @@ pub fn chart(table: &Table) -> Chart {
     Chart {
         title: format!(
             "{} with {} keys, before any padding",
-            table.workload.0, table.family.0
+            table.workload, table.family
         ),
         x: Scale::whole("key length (bits)", extent(points().map(|point| point.0))),
         y: Scale::costs(

@@ -1,9 +1,10 @@
 //! Histograms of timings: with their boundaries, or of two classes.
 
-use ctopt_bucketing::{Samples, Schedule, Unit};
+use ctopt_bucketing::{Samples, Unit};
 
-use super::{Chart, Scale, Series, Shape, extent};
-use crate::output::human;
+use super::chart::{Chart, Series, Shape, extent};
+use super::scale::Scale;
+use ctopt_planner::words;
 
 const BINS: f64 = 120.0;
 
@@ -74,8 +75,8 @@ fn chart(
     )[1];
     let note = format!(
         "Beyond the scale: {}, up to {}.",
-        human::counted(beyond, "timing"),
-        human::cost(largest, unit)
+        words::counted(beyond, "timing"),
+        words::cost(largest, unit)
     );
     Chart {
         title,
@@ -87,20 +88,19 @@ fn chart(
 }
 
 /// Timings with the boundaries that they are padded to. Far boundaries are named, not drawn.
-pub fn with_boundaries(name: &str, samples: &Samples, schedule: &Schedule) -> Chart {
+pub fn with_boundaries(name: &str, samples: &Samples, boundaries: &[u64]) -> Chart {
     let unit = samples.unit();
     let [low, high] = body(samples.values().to_vec());
     // Headroom puts boundaries a little above the timings, however narrow those are.
     let reach = (high + 1.5 * (high - low)).max(high * 1.12);
-    let (near, far): (Vec<u64>, Vec<u64>) = schedule
-        .boundaries()
+    let (near, far): (Vec<u64>, Vec<u64>) = boundaries
         .iter()
         .partition(|&&boundary| boundary as f64 <= reach);
     let marks: Vec<f64> = near.iter().map(|&boundary| boundary as f64).collect();
     let range = [low, marks.iter().copied().fold(high, f64::max)];
     let title = format!(
         "{} for {name}",
-        human::counted(schedule.boundaries().len() as u64, "bucket")
+        words::counted(boundaries.len() as u64, "bucket")
     );
     let mut chart = chart(
         title,
@@ -113,9 +113,9 @@ pub fn with_boundaries(name: &str, samples: &Samples, schedule: &Schedule) -> Ch
         .series
         .push(Series::new("boundaries", Shape::Marks(marks)));
     if !far.is_empty() {
-        let far = human::list(
+        let far = words::list(
             far.into_iter()
-                .map(|boundary| human::boundary(boundary, unit)),
+                .map(|boundary| words::boundary(boundary, unit)),
         );
         chart
             .notes
@@ -142,8 +142,8 @@ mod tests {
     #[test]
     fn a_far_ceiling_or_outlier_is_named_and_does_not_set_the_scale() {
         let values = (1000..1100).chain([50_000]).collect();
-        let schedule = Schedule::new(Unit::Ns, vec![1100, 1160, 525_000]).unwrap();
-        let chart = with_boundaries("x", &Samples::new(Unit::Ns, values).unwrap(), &schedule);
+        let boundaries = [1100, 1160, 525_000];
+        let chart = with_boundaries("x", &Samples::new(Unit::Ns, values).unwrap(), &boundaries);
         assert!(chart.x.contains(1160.0) && !chart.x.contains(2500.0));
         assert_eq!(
             chart.notes,

@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use super::{Chart, Scale, Series, Shape, extent};
-use crate::output::human;
-use crate::plan::document::PlanDocument;
+use super::chart::{Chart, Series, Shape, extent};
+use super::scale::Scale;
+use ctopt_formats::plan::Plan;
+use ctopt_planner::words;
 
 /// A schedule with few buckets can send many replies to a far ceiling. Costs above this multiple
 /// of the dearer finalist's are left off the scale.
 const SHOWN_MULTIPLE: f64 = 2.0;
 
-pub fn chart(plan: &PlanDocument) -> Chart {
-    let unit = plan.unit.0;
+pub fn chart(plan: &Plan) -> Chart {
+    let unit = plan.unit;
     let mut lines: BTreeMap<&str, BTreeMap<usize, f64>> = BTreeMap::new();
     // Candidates come cheapest first, so the first at a bucket count is its best key.
     for leaky in plan
@@ -26,10 +27,9 @@ pub fn chart(plan: &PlanDocument) -> Chart {
             .or_insert(leaky.mean_cost);
     }
     let finalists = || {
-        plan.verdict
-            .baseline
+        plan.baseline
             .iter()
-            .chain(&plan.verdict.best_leaky)
+            .chain(&plan.best_leaky)
             .map(|best| best.mean_cost)
     };
     let limit = SHOWN_MULTIPLE * extent(finalists())[1];
@@ -40,27 +40,28 @@ pub fn chart(plan: &PlanDocument) -> Chart {
     let mut notes = Vec::new();
     let beyond: Vec<f64> = costs().filter(|&cost| !y.contains(cost)).collect();
     if !beyond.is_empty() {
-        let dearest = human::cost(extent(beyond.iter().copied())[1], unit);
+        let dearest = words::cost(extent(beyond.iter().copied())[1], unit);
         notes.push(format!(
             "Above the scale: {}, up to {dearest}.",
-            human::counted(beyond.len() as u64, "point")
+            words::counted(beyond.len() as u64, "point")
         ));
     }
-    notes.push(plan.verdict.choice.as_ref().map_or(
-        "There is no safe choice.".to_owned(),
-        |choice| {
-            let padding = if choice.constant_time {
-                String::new()
-            } else {
-                format!(" in {} buckets", choice.buckets)
-            };
-            format!(
-                "The choice: {} at {} bits{padding}.",
-                choice.backend, choice.key_bits
-            )
-        },
-    ));
-    let baseline = plan.verdict.baseline.iter().map(|baseline| {
+    notes.push(
+        plan.choice
+            .as_ref()
+            .map_or("There is no safe choice.".to_owned(), |choice| {
+                let padding = if choice.constant_time {
+                    String::new()
+                } else {
+                    format!(" in {}", words::counted(choice.buckets as u64, "bucket"))
+                };
+                format!(
+                    "The choice: {} at {} bits{padding}.",
+                    choice.backend, choice.key_bits
+                )
+            }),
+    );
+    let baseline = plan.baseline.iter().map(|baseline| {
         Series::new(
             format!("constant time: {}", baseline.backend),
             Shape::Level(baseline.mean_cost),
@@ -84,11 +85,11 @@ pub fn chart(plan: &PlanDocument) -> Chart {
     Chart {
         title: format!(
             "{} with the security of a {}-bit key",
-            plan.workload.0, plan.key.reference_bits
+            plan.workload, plan.key.reference_bits
         ),
         x: Scale::whole(
             "buckets, each count with its cheapest safe key",
-            [2.0, most as f64],
+            [if plan.enforce.is_some() { 1.0 } else { 2.0 }, most as f64],
         ),
         y,
         series: baseline.chain(leaky).collect(),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ctopt_bucketing::Unit;
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
 
-use crate::output::human::{self, Round};
+use ctopt_planner::words::{self, Round};
 
 /// Ticks are placed here, not by `plotters`, so that they are round in the unit that is shown.
 #[derive(Clone, Debug)]
@@ -51,7 +51,7 @@ impl Scale {
 
     /// A linear scale of costs, in the multiple of `unit` that suits them.
     pub fn costs(what: &str, extent: [f64; 2], unit: Unit) -> Self {
-        let (divisor, name) = human::scale(extent[1], unit);
+        let (divisor, name) = words::scale(extent[1], unit);
         Self {
             divisor,
             ..Self::whole(format!("{what} ({name})"), extent)
@@ -137,7 +137,7 @@ impl ValueFormatter<f64> for Scale {
     fn format_ext(&self, value: &f64) -> String {
         match value / self.divisor {
             large if self.logarithmic && large >= 1e6 => format!("{large:.0e}"),
-            shown => human::figure(shown, 10, Round::Nearest),
+            shown => words::figure(shown, 10, Round::Nearest),
         }
     }
 }

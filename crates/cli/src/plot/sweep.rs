@@ -1,24 +1,26 @@
 //! A sweep: both costs, and the crossovers.
 
-use super::{Chart, Scale, Series, Shape, extent};
-use crate::commands::sweep::{Axis, SweepDocument};
-use crate::output::human;
-use crate::plan::document::{CandidatePart, Verdict};
+use super::chart::{Chart, Series, Shape, extent};
+use super::scale::Scale;
+use crate::render::sweep::{sentence, title};
+use ctopt_formats::plan::Candidate;
+use ctopt_formats::sweep::{Axis, Point, Sweep};
+use ctopt_planner::words;
 
 /// As a key runs out of margin, its best schedule can send many replies to a far ceiling. Leaky
 /// costs above this multiple of the dearest baseline, or of the cheapest leaky cost, are left off.
 const SHOWN_MULTIPLE: f64 = 3.0;
 
-pub fn chart(sweep: &SweepDocument) -> Chart {
-    let line = |pick: fn(&Verdict) -> &Option<CandidatePart>| -> Vec<(f64, f64)> {
+pub fn chart(sweep: &Sweep) -> Chart {
+    let line = |pick: fn(&Point) -> &Option<Candidate>| -> Vec<(f64, f64)> {
         let points = sweep.points.iter();
         points
-            .filter_map(|point| Some((point.value, pick(&point.verdict).as_ref()?.mean_cost)))
+            .filter_map(|point| Some((point.value, pick(point).as_ref()?.mean_cost)))
             .collect()
     };
     let (baseline, leaky) = (
-        line(|verdict| &verdict.baseline),
-        line(|verdict| &verdict.best_leaky),
+        line(|point| &point.baseline),
+        line(|point| &point.best_leaky),
     );
     let costs = |line: &[(f64, f64)]| Vec::from_iter(line.iter().map(|point| point.1));
     let limit = match sweep.vary {
@@ -40,16 +42,16 @@ pub fn chart(sweep: &SweepDocument) -> Chart {
         .crossovers
         .iter()
         .take(4)
-        .map(|crossover| crossover.sentence(sweep.vary))
+        .map(|crossover| sentence(crossover, sweep.vary))
         .collect();
     if !beyond.is_empty() {
         notes.push(format!(
             "Above the scale: {}.",
-            human::counted(beyond.len() as u64, "leaky point")
+            words::counted(beyond.len() as u64, "leaky point")
         ));
     }
     if leaky.len() < sweep.points.len() {
-        let missing = human::counted((sweep.points.len() - leaky.len()) as u64, "point");
+        let missing = words::counted((sweep.points.len() - leaky.len()) as u64, "point");
         notes.push(format!(
             "At {missing}, no leaky key that was measured is safe."
         ));
@@ -63,9 +65,9 @@ pub fn chart(sweep: &SweepDocument) -> Chart {
         series.push(Series::new("crossover", Shape::Marks(places.collect())));
     }
     Chart {
-        title: format!("{}: cost against {}", sweep.workload.0, sweep.vary.title()),
+        title: format!("{}: cost against {}", sweep.workload, title(sweep.vary)),
         x,
-        y: Scale::costs("mean cost", [0.0, extent(shown)[1]], sweep.unit.0),
+        y: Scale::costs("mean cost", [0.0, extent(shown)[1]], sweep.unit),
         series,
         notes,
     }

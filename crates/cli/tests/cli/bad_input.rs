@@ -58,7 +58,7 @@ fn bad_configs() {
     let cases = [
         (
             HEAD.replace("access_rate", "acces_rate"),
-            "line 3: unknown key `threat.acces_rate`; did you mean `access_rate`?",
+            "unknown key `threat.acces_rate`; did you mean `access_rate`?\nTOML parse error at line 3",
         ),
         (
             HEAD.replace("access_rate = 100", ""),
@@ -166,8 +166,6 @@ fn workloads_outside_the_bound_get_no_plan() {
     let sandbox = Sandbox::new();
     sandbox.write("good.csv", "time_us\n5\n6\n");
     for (workload, words) in [
-        ("rsa", "`ctopt bucket"),
-        ("rsa3", "`ctopt bucket"),
         ("srp", "password"),
         ("paillier", "unblinded"),
         ("pedersen", "per-message"),

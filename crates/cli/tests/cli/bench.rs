@@ -23,7 +23,7 @@ fn init_bench_solve_and_audit_follow_one_another() {
     sandbox.run("init").ends(0);
     sandbox.write(
         "ctopt.toml",
-        sandbox.read("ctopt.toml").replace("= 2048 ", "= 512 "),
+        sandbox.read("ctopt.toml").replace("ffdhe2048", "modp2048"),
     );
     let edited = sandbox.read("ctopt.toml");
     sandbox.refuses("init", &["already exists"]);
@@ -36,21 +36,21 @@ fn init_bench_solve_and_audit_follow_one_another() {
     assert_eq!(
         cells(&table),
         [
-            ("ct-window", 512),
-            ("leaky-window", 530),
-            ("leaky-window", 545),
-            ("leaky-window", 576)
+            ("ct-window", 225),
+            ("leaky-window", 286),
+            ("leaky-window", 323),
+            ("leaky-window", 360)
         ]
     );
     assert_eq!(
         (&table["meter"], &table["seed"], &table["workload"]),
-        (&json!("time"), &json!(7), &json!("elgamal"))
+        (&json!("time"), &json!(7), &json!("exp"))
     );
     let (constant, leaky) = (&table["cells"][0], &table["cells"][1]);
     assert!(
         constant["worst_case"].is_null()
             && leaky["worst_case"].is_u64()
-            && leaky["blinding"] == "squared"
+            && leaky["blinding"] == "fresh"
     );
     assert_eq!(leaky["samples"].as_array().unwrap().len(), 4);
 
@@ -62,7 +62,7 @@ fn init_bench_solve_and_audit_follow_one_another() {
 fn the_suggested_command_fills_the_gap() {
     let sandbox = Sandbox::new();
     sandbox
-        .run(&format!("{SMALL} 530 --workload exp --blinding fresh"))
+        .run(&format!("{SMALL} 530 --workload exp --blinding squared"))
         .ends(0);
     let solve = "solve --reference-bits 512 --key-lifetime 365days --access-rate 100 --costs costs.json --max-buckets 3";
     let plan = sandbox.json(solve);
@@ -103,7 +103,7 @@ fn bench_adds_to_a_table_and_refuses_to_mix() {
     for (flags, words) in [
         ("--workload exp", "workload"),
         ("--family wiener", "family"),
-        ("--blinding fresh", "blinding"),
+        ("--blinding squared", "blinding"),
     ] {
         sandbox.refuses(&format!("{SMALL} 512 {flags}"), &[words, "--replace"]);
     }
@@ -252,8 +252,8 @@ fn a_flag_for_measuring_is_not_ignored_in_silence() {
         let plan = sandbox.json(&format!("{solve} {flags}"));
         codes(&plan["warnings"]).contains(&"measured-otherwise")
     };
-    assert!(otherwise("--blinding fresh") && otherwise("--meter cycles"));
-    assert!(!otherwise("--blinding squared --meter time"));
+    assert!(otherwise("--blinding squared") && otherwise("--meter cycles"));
+    assert!(!otherwise("--blinding fresh --meter time"));
     let command = &sandbox.json(&solve)["unmeasured"][0]["command"];
     has(command.as_str().unwrap(), &["--portable"]);
 }

@@ -46,7 +46,7 @@ fn a_leak_budget_picks_the_most_buckets_within_it() {
         &sandbox
             .run(&format!("bucket t.csv --max-leak-bits 40 {RATE}"))
             .stdout,
-        &["no bound on recovering an RSA key"],
+        &["for RSA too"],
     );
 }
 

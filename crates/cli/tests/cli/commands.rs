@@ -170,7 +170,9 @@ fn resuming_never_brings_back_older_samples() {
 fn resuming_never_mixes_blindings() {
     let sandbox = with_commands(&[]);
     let fresh = "--backend leaky-window --blinding fresh";
-    sandbox.run(&format!("{BENCH} --key-bits 512")).ends(0);
+    sandbox
+        .run(&format!("{BENCH} --key-bits 512 --blinding squared"))
+        .ends(0);
     sandbox
         .run(&format!("{BENCH} {fresh} --costs sub/costs.partial.json"))
         .ends(0);

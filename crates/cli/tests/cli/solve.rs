@@ -58,7 +58,8 @@ fn keysize_gives_the_papers_figure_6b() {
 fn the_text_opens_with_the_decision() {
     let ran = leaky_wins().run(&solve("--load 1000/s")).ends(0);
     assert!(ran.stdout.starts_with(
-        "Deploy leaky code: leaky-window with a 2081-bit key, blinded, and padded to 3 buckets."
+        "The cheapest safe choice is leaky code: leaky-window with a 2081-bit key, blinded, and padded \
+         to 3 buckets.\nThis plan is for comparison; solve with --enforce for one to deploy."
     ));
     let order = [
         "2080-bit exponent",

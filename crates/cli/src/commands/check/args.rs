@@ -11,12 +11,11 @@ use ctopt_timings::{Column, Options, SourceUnit};
 use ctopt_workloads::{Backend, Blinding, Kernel, Spec, Workload};
 
 use super::budget::Effort;
-use crate::args::Flags;
-use crate::input::{Bits, Given, Name, SampleCount, Whole};
-use crate::measuring::{DEFAULT_WORKLOAD, Order, Sizes};
+use crate::input::{Bits, Given, Name, SampleCount, Whole, value};
 use crate::output::Output;
 use crate::plot::PlotFlag;
-use crate::settings::Settings;
+use ctopt_planner::request::KeyRequest;
+use ctopt_planner::subject::Subject;
 
 const DEFAULT_TIME: Duration = Duration::from_secs(20);
 
@@ -113,10 +112,6 @@ pub enum Target<'a> {
     Plan(&'a Path),
 }
 
-fn value<T: Clone>(given: &Option<Given<T>>) -> Option<T> {
-    given.as_ref().map(|given| given.value.clone())
-}
-
 impl Args {
     pub(super) fn target(&self) -> Result<Target<'_>> {
         if let Some(path) = &self.file {
@@ -129,23 +124,30 @@ impl Args {
         let (backend, Bits(key_bits)) = (self.backend.as_ref().zip(value(&self.key_bits)))
             .context("give a FILE, --plan, or --backend with --key-bits")?;
 
-        let mut flags = Flags::default();
-        flags.key.family = self.family.clone();
-        flags.key.modulus_bits = self.modulus_bits.clone();
-        flags.costs.backend = Some(vec![backend.text.parse().map_err(anyhow::Error::msg)?]);
-        flags.costs.workload = self.workload.clone();
-        flags.bench.blinding = self.blinding.clone();
-        flags.bench.meter = self.meter.clone();
-        let settings = Settings::new(flags)?;
-        // The same sizes, and the same refusals, as `bench --key-bits`.
-        let workload = settings.workload().unwrap_or(DEFAULT_WORKLOAD);
-        let sizes = Sizes::Listed(&[key_bits], "--key-bits");
-        let order = Order::new(&settings, workload, sizes, 1, Kernel::detect())?;
-        let spec = order
-            .built_in
-            .first()
-            .context("there is nothing to measure")?;
-        Ok(Target::Backend(*spec, settings.meter()))
+        let key = KeyRequest {
+            family: value(&self.family).map(|name| name.0),
+            modulus_bits: value(&self.modulus_bits).map(|bits| bits.0),
+            ..KeyRequest::default()
+        };
+        let subject = Subject::new(
+            value(&self.workload).map(|name| name.0),
+            key,
+            None,
+            &Default::default(),
+        )?;
+        let blinding = value(&self.blinding).map(|name| name.0).unwrap_or_default();
+        let spec = ctopt_planner::measuring::spec(
+            backend.value.0,
+            subject,
+            key_bits,
+            blinding,
+            Kernel::detect(),
+            "--key-bits",
+        )?;
+        Ok(Target::Backend(
+            spec,
+            value(&self.meter).map(|name| name.0).unwrap_or_default(),
+        ))
     }
 
     pub(super) fn effort(&self) -> Effort {

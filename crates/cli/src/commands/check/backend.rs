@@ -8,8 +8,9 @@ use ctopt_workloads::{Backend, Class, Spec, Workload};
 
 use super::budget::{Effort, MOST_SAMPLES};
 use super::finding::{Conclusion, Finding, Role, Subject, Test};
-use crate::output::{self, Warning};
-use crate::sampling::{Job, Sampler};
+use crate::output;
+use ctopt_formats::Warning;
+use ctopt_planner::sampling::{Job, Sampler};
 
 /// Exact counts need few samples, and Valgrind is slow.
 const VALGRIND_SAMPLES: usize = 30;
@@ -82,7 +83,7 @@ pub fn check(spec: &Spec, meter: Meter, effort: &Effort) -> Result<Finding> {
     };
     if finding.conclusion() == Conclusion::NoDifference && !spec.backend.constant_time() {
         finding.warnings.push(Warning::new(
-            "not-constant-time",
+            ctopt_formats::Code::NotConstantTime,
             format!(
                 "{} is not constant-time, though this test saw nothing: its branches or addresses \
                  depend on the key. Treat it as leaky.",

@@ -8,8 +8,8 @@ use anyhow::Result;
 
 use crate::exit::Status;
 use crate::interrupt::Interrupt;
-use crate::output::Progress;
-use crate::sampling::Outcome;
+use crate::output::Console;
+use ctopt_planner::sampling::Outcome;
 
 /// The samples a class where only the time limits them. It bounds the memory in use.
 pub const MOST_SAMPLES: usize = 1_000_000;
@@ -29,7 +29,7 @@ pub struct Watch<'a> {
     /// When `stop` will be set.
     pub deadline: Option<Instant>,
     start: Instant,
-    bar: Progress,
+    bar: Console,
 }
 
 impl Watch<'_> {
@@ -43,7 +43,7 @@ impl Watch<'_> {
     }
 
     pub fn warn(&self, message: String) {
-        self.bar.warn(&message);
+        self.bar.above_bar(|| crate::output::warn(&message));
     }
 }
 
@@ -57,7 +57,7 @@ impl Effort {
             stop,
             deadline: self.time.and_then(|time| start.checked_add(time)),
             start,
-            bar: Progress::new("Checking"),
+            bar: Console::new("Checking"),
         };
         let (finished, wait) = mpsc::channel::<()>();
         let time = self.time.unwrap_or(Duration::MAX);

@@ -1,14 +1,11 @@
 //! The JSON of `check`.
 
 use ctopt_bucketing::Unit;
-use ctopt_measure::Meter;
-use ctopt_workloads::{Backend, Blinding, Workload};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::finding::{Conclusion, Finding, Releases, Role, Subject, Test, Verdict};
-use crate::input::{Name, json};
-use crate::output::Warning;
+use ctopt_formats::Warning;
 
 const FORMAT: &str = "ctopt-check";
 
@@ -18,11 +15,11 @@ const FORMAT: &str = "ctopt-check";
 pub struct CheckDocument {
     #[schemars(extend("const" = FORMAT))]
     format: &'static str,
-    #[schemars(extend("const" = json::VERSION))]
+    #[schemars(extend("const" = 1))]
     version: u64,
     verdict: Verdict,
     reason: Conclusion,
-    unit: Name<Unit>,
+    unit: Unit,
     /// The statistics of the test that decided.
     #[serde(flatten)]
     deciding: Statistics,
@@ -45,12 +42,12 @@ enum Source {
         file: String,
     },
     Backend {
-        backend: Name<Backend>,
-        workload: Name<Workload>,
+        backend: &'static str,
+        workload: &'static str,
         key_bits: u32,
         /// Null where the operation ran unblinded.
-        blinding: Option<Name<Blinding>>,
-        meter: Name<Meter>,
+        blinding: Option<&'static str>,
+        meter: &'static str,
         seed: u64,
     },
 }
@@ -117,10 +114,10 @@ impl CheckDocument {
         };
         Self {
             format: FORMAT,
-            version: json::VERSION,
+            version: 1,
             verdict: finding.conclusion().verdict(),
             reason: finding.conclusion(),
-            unit: Name(finding.unit),
+            unit: finding.unit,
             deciding: Statistics::of(deciding),
             samples: match &finding.releases {
                 Some(releases) => releases.operations,
@@ -129,11 +126,11 @@ impl CheckDocument {
             source: match &finding.subject {
                 Subject::File { name, .. } => Source::File { file: name.clone() },
                 &Subject::Backend { spec, meter, seed } => Source::Backend {
-                    backend: Name(spec.backend),
-                    workload: Name(spec.workload),
+                    backend: spec.backend.name(),
+                    workload: spec.workload.name(),
                     key_bits: spec.key_bits,
-                    blinding: spec.blinding_used().map(Name),
-                    meter: Name(meter),
+                    blinding: spec.blinding_used().map(|blinding| blinding.name()),
+                    meter: meter.name(),
                     seed,
                 },
             },

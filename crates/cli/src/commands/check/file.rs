@@ -6,25 +6,26 @@ use anyhow::{Context, Result};
 use ctopt_timings::{Interleaving, Options, read_classes};
 
 use super::finding::{Finding, Role, Subject, Test};
-use crate::input::file::{open, shown};
-use crate::output::Warning;
+use ctopt_formats::Warning;
+use ctopt_planner::files::open;
+use ctopt_planner::words::shown;
 
 pub fn check(path: &Path, options: &Options) -> Result<Finding> {
     let name = shown(path);
     let read = read_classes(open(path)?, options).context(name.clone())?;
     let notes = read.notes.iter();
     let mut warnings: Vec<_> = notes
-        .map(|note| Warning::new("file-note", format!("{name}: {note}")))
+        .map(|note| Warning::new(ctopt_formats::Code::FileNote, format!("{name}: {note}")))
         .collect();
     match read.interleaving {
         Interleaving::Interleaved => {}
         Interleaving::Separate => warnings.push(Warning::new(
-            "not-interleaved",
+            ctopt_formats::Code::NotInterleaved,
             "The classes were not interleaved, so a drift of the machine looks like a leak, or \
              hides one. Measure again, picking the class at random for each sample.",
         )),
         _ => warnings.push(Warning::new(
-            "order-unknown",
+            ctopt_formats::Code::OrderUnknown,
             "The file doesn't show whether the classes were interleaved. If they were not, a drift \
              of the machine looks like a leak.",
         )),

@@ -7,7 +7,7 @@ use ctopt_workloads::Spec;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::output::Warning;
+use ctopt_formats::Warning;
 
 /// The answer. Finding no leak is no proof of constant time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]

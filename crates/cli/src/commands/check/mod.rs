@@ -23,7 +23,7 @@ use finding::{Finding, Verdict};
 pub fn run(args: Args) -> Result<Status> {
     let inputs: Vec<_> = args.file.iter().chain(&args.plan).cloned().collect();
     args.output.check(&inputs)?;
-    args.plot.check(&args.output)?;
+    args.plot.check(args.output.path(), &inputs)?;
     let finding = match args.target()? {
         Target::File(path, options) => file::check(path, &options)?,
         Target::Backend(spec, meter) => backend::check(&spec, meter, &args.effort())?,
@@ -31,7 +31,15 @@ pub fn run(args: Args) -> Result<Status> {
     };
     args.plot.draw(|| chart(&finding))?;
     let document = CheckDocument::new(&finding);
-    (args.output).emit(&document, text::of(&finding), &finding.warnings)?;
+    let json = (args.output.json || args.output.names("json"))
+        .then(|| serde_json::to_string_pretty(&document))
+        .transpose()?;
+    (args.output).deliver(
+        json.map(|json| json + "\n"),
+        args.output.json,
+        text::of(&finding),
+        &finding.warnings,
+    )?;
     Ok(match finding.conclusion().verdict() {
         Verdict::NoLeakFound => Status::Done,
         Verdict::Leak => Status::No,

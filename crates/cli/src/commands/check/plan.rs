@@ -6,18 +6,14 @@ use anyhow::{Context, Result, ensure};
 use ctopt_bucketing::{Padder, Schedule, SystemClock, Unit};
 use ctopt_measure::{Meter, Probe, sample};
 use ctopt_workloads::{Backend, Blinding, Spec};
-use serde::Deserialize;
 
 use super::budget::{Effort, MOST_SAMPLES};
 use super::finding::{Finding, Releases, Subject};
 use super::padded::{FRESH, JOBS, Padded, Release};
 use super::{backend, lateness};
-use crate::costs::table::CellBlinding;
-use crate::input::file::{self, Limit};
-use crate::input::json;
-use crate::output::{Warning, human};
-use crate::plan::deployed::Deployed;
-use crate::sampling::{self, Cases, Job};
+use ctopt_formats::{Document, Warning};
+use ctopt_planner::sampling::{self, Cases, Job};
+use ctopt_planner::words;
 
 /// A measured mean this many times the planned one draws a warning. It is `audit`'s default
 /// tolerance.
@@ -30,54 +26,44 @@ struct Planned {
     mean_compute: Option<f64>,
 }
 
-/// What a check needs of a plan beyond [`Deployed`].
-#[derive(Deserialize)]
-struct Details {
-    choice: ChoiceDetails,
-    blinding: Option<CellBlinding>,
-}
-
-#[derive(Deserialize)]
-struct ChoiceDetails {
-    mean_compute: Option<f64>,
-}
-
-fn read(bytes: &[u8]) -> Result<(Padder, Planned)> {
-    let deployed = Deployed::parse(bytes)?;
-    let text = ctopt_timings::decode_text(bytes)?;
-    // The padder reads the plan itself, as it would in a server.
-    let padder = Padder::from_json(text.as_bytes())?;
-    let details: Details = json::parse(&text)?;
-    let backend = Backend::from_name(&deployed.backend.0).with_context(|| {
+pub fn check(path: &Path, effort: &Effort) -> Result<Finding> {
+    let plan = ctopt_planner::files::load_plan(path)?;
+    let padder = Padder::from_json(plan.to_json()).with_context(|| words::shown(path))?;
+    let choice = plan.choice.context("the plan has no `choice`")?;
+    let backend = Backend::from_name(&choice.backend).with_context(|| {
         format!(
-            "the plan chose `{}`, which is not a backend that ctopt can run; time your own server \
+            "{}: the plan chose `{}`, which is not a backend that ctopt can run; time your own server \
              on two classes of keys, and give that file to `ctopt check`",
-            deployed.backend
+            words::shown(path), choice.backend
         )
     })?;
     ensure!(
-        deployed.mean_cost > 0.0,
+        choice.mean_cost > 0.0,
         "`choice.mean_cost` is not above zero; solve again"
     );
-
-    let mut spec = Spec::new(backend, deployed.workload, deployed.key_bits);
-    spec.modulus_bits = deployed.keys.modulus_bits().unwrap_or(spec.key_bits);
-    spec.exponent_bits = deployed.keys.exponent_bits(spec.key_bits)?;
+    let subject = ctopt_planner::subject::Subject::stored(
+        &plan.workload,
+        &plan.key.family,
+        plan.key.modulus_bits,
+    )?;
     // Where the plan doesn't say, it is what the bound assumes.
-    if details.blinding != Some(CellBlinding::Squared) {
-        spec.blinding = Blinding::Fresh;
-    }
-    spec.check()?;
-    let planned = Planned {
-        spec,
-        mean_cost: deployed.mean_cost,
-        mean_compute: details.choice.mean_compute.filter(|&mean| mean > 0.0),
+    let blinding = match plan.blinding {
+        Some(ctopt_formats::costs::Blinding::Squared) => Blinding::Squared,
+        _ => Blinding::Fresh,
     };
-    Ok((padder, planned))
-}
-
-pub fn check(path: &Path, effort: &Effort) -> Result<Finding> {
-    let (padder, planned) = file::load(path, Limit(256), read)?;
+    let kernel = ctopt_workloads::Kernel::detect();
+    let planned = Planned {
+        spec: ctopt_planner::measuring::spec(
+            backend,
+            subject,
+            choice.key_bits,
+            blinding,
+            kernel,
+            "`choice.key_bits`",
+        )?,
+        mean_cost: choice.mean_cost,
+        mean_compute: Some(choice.mean_compute).filter(|&mean| mean > 0.0),
+    };
     let mut finding = match padder.schedule().cloned() {
         Some(schedule) => {
             let padder = padder.keep_running_when_exceeded();
@@ -169,11 +155,11 @@ fn late_releases(late: u64, all: &[Release]) -> Warning {
         "{} of {} came well after the boundary, by up to {}: this machine held up the wait. The \
          bound doesn't cover an adversary who can cause or observe that; give the server cores of \
          its own.",
-        human::counted(late, "release"),
-        human::count(all.len() as u64),
-        human::cost(worst.unwrap_or(0) as f64, Unit::Ns)
+        words::counted(late, "release"),
+        words::count(all.len() as u64),
+        words::cost(worst.unwrap_or(0) as f64, Unit::Ns)
     );
-    Warning::new("late-releases", message)
+    Warning::new(ctopt_formats::Code::LateReleases, message)
 }
 
 /// A constant-time plan pads nothing, so it stands or falls with its backend.
@@ -210,9 +196,9 @@ fn slower_than_planned(releases: &Releases) -> Option<Warning> {
         let message = format!(
             "An operation costs {} more here than the plan says. Run `ctopt bench` on this \
              machine and solve again, with more headroom if it is noisy.",
-            human::percent(ratio - 1.0)
+            words::percent(ratio - 1.0)
         );
-        Warning::new("slower-than-planned", message)
+        Warning::new(ctopt_formats::Code::SlowerThanPlanned, message)
     })
 }
 

@@ -5,7 +5,7 @@ use ctopt_timings::leak::MIN_SAMPLES;
 
 use super::finding::{Conclusion, Finding, Releases, Role, Subject, Test, Verdict};
 use crate::output::Text;
-use crate::output::human::{self, Round, count, counted, percent};
+use ctopt_planner::words::{self, Round, count, counted, percent};
 
 const MEASURE_MORE: &str = "a longer --time-budget or more --samples";
 
@@ -211,7 +211,7 @@ fn advice(finding: &Finding) -> String {
 }
 
 fn describe_releases(releases: &Releases, text: &mut Text) {
-    let time = |cost| human::cost(cost, Unit::Ns);
+    let time = |cost| words::cost(cost, Unit::Ns);
     let against = |label, measured: Option<f64>, planned: Option<f64>, text: &mut Text| {
         let Some((measured, planned)) = measured.zip(planned) else {
             return;
@@ -270,7 +270,7 @@ fn describe_releases(releases: &Releases, text: &mut Text) {
             let share = released as f64 / releases.operations.max(1) as f64;
             [
                 count(number),
-                human::boundary(boundary, Unit::Ns),
+                words::boundary(boundary, Unit::Ns),
                 count(released),
                 percent(share),
             ]
@@ -280,20 +280,20 @@ fn describe_releases(releases: &Releases, text: &mut Text) {
 
 /// A positive cost to three digits, which is more than noise leaves of an effect.
 fn rounded(cost: f64, unit: Unit, round: Round) -> String {
-    let (factor, name) = human::scale(cost, unit);
-    let figure = human::figure(cost / factor, 3, round);
+    let (factor, name) = words::scale(cost, unit);
+    let figure = words::figure(cost / factor, 3, round);
     format!("{figure} {name}")
 }
 
 fn row(test: &Test, unit: Unit) -> [String; 9] {
     let report = &test.report;
     let [low, high] = report.effect_interval;
-    let (factor, name) = human::scale(low.abs().max(high.abs()), unit);
+    let (factor, name) = words::scale(low.abs().max(high.abs()), unit);
     let figure = |cost: f64| {
         let sign = if cost < 0.0 { "-" } else { "" };
         format!(
             "{sign}{}",
-            human::figure(cost.abs() / factor, 3, Round::Nearest)
+            words::figure(cost.abs() / factor, 3, Round::Nearest)
         )
     };
     let fewest = report.samples[0].min(report.samples[1]);

@@ -1,0 +1,107 @@
+//! `ctopt bench`: measure cells, and add them to a cost table.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use ctopt_planner::bench::{self, Mode};
+use ctopt_planner::files::is_dash;
+use ctopt_planner::{Error, Setting};
+use ctopt_workloads::Kernel;
+
+use crate::config::Config;
+use crate::exit::Status;
+use crate::flags::{Flags, Overrides, Typed};
+use crate::input::{Bits, Given};
+use crate::interrupt::Interrupt;
+use crate::output::{Console, Output};
+use crate::plot::{self, PlotFlag};
+use crate::{remedy, render, request};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    flags: Flags,
+    /// Measure every backend at these sizes; then no threat or reference is needed
+    #[arg(
+        long,
+        value_name = "A,B",
+        value_delimiter = ',',
+        help_heading = "Measuring"
+    )]
+    key_bits: Option<Vec<Given<Bits>>>,
+    /// Use the portable arithmetic kernel, even where a faster one runs
+    #[arg(long, help_heading = "Measuring")]
+    portable: bool,
+    /// Start the table afresh, in place of adding to it
+    #[arg(long, help_heading = "Measuring")]
+    replace: bool,
+    /// Finish a run that was cut short, and skip the cells that the table already has in full
+    #[arg(long, conflicts_with = "replace", help_heading = "Measuring")]
+    resume: bool,
+    /// Print the table as JSON in place of a summary
+    #[arg(long, help_heading = "Output")]
+    json: bool,
+    /// The cost table to write, in place of the config's
+    #[arg(
+        short,
+        long,
+        value_name = "FILE",
+        conflicts_with = "costs",
+        help_heading = "Output"
+    )]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    plot: PlotFlag,
+}
+
+impl Overrides for Args {
+    fn apply(&self, config: &mut Config, typed: &mut Typed) {
+        self.flags.apply(config, typed);
+        typed.over_table(&self.out, config);
+        typed.over_list(Setting::KeyBits, &self.key_bits, &mut config.bench.key_bits);
+    }
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    let flags = &args.flags;
+    // With both its sizes and its table, a run needs nothing from a config that it didn't name.
+    let config =
+        match args.key_bits.is_some() && (flags.costs.costs.is_some() || args.out.is_some()) {
+            true => flags.config.clone(),
+            false => request::config_for(&flags.config, &flags.threat, &flags.key),
+        };
+    let mut request = request::read(config, &[&args])?;
+    request.bench.kernel = args.portable.then_some(Kernel::PORTABLE);
+    let path = request.costs.table.as_deref();
+    let output = Output {
+        json: args.json || path.is_some_and(is_dash),
+        out: None,
+    };
+    args.plot.check(path, &request.own_files())?;
+    let mode = match (args.replace, args.resume) {
+        (true, _) => Mode::Replace,
+        (_, true) => Mode::Resume,
+        _ => Mode::Add,
+    };
+
+    let measured = bench::run(
+        &request,
+        mode,
+        &Interrupt::listen()?.stop,
+        &mut Console::new("Measuring"),
+    );
+    let table = match measured {
+        Err(missing @ Error::Missing(..)) => {
+            let missing = missing.into();
+            bail!(
+                "{missing}{} Or list the sizes with --key-bits.",
+                remedy::of(&missing)
+            )
+        }
+        other => other?,
+    };
+    let text = render::costs::describe(&table, path.filter(|path| !is_dash(path)));
+    output.emit(&table, text, &bench::warnings(&table))?;
+    args.plot.draw(|| plot::costs::chart(&table))?;
+    Ok(Status::Done)
+}

@@ -1,0 +1,145 @@
+//! `audit`: is a deployed plan still safe, and still near the best?
+
+mod flaws;
+mod today;
+
+use std::path::Path;
+
+use ctopt_formats::audit::{Audit, Failure, FailureCode};
+use ctopt_formats::plan::Plan;
+use ctopt_formats::{Code, Warning};
+use ctopt_game::{Enforcement, Game, Headroom, Review, Timing};
+
+use crate::costs::{Costs, Inputs};
+use crate::describe::{self, Describer};
+use crate::error::{Error, Place, Result, bad_input, refuse};
+use crate::request::Request;
+use crate::subject::Subject;
+use crate::words::{self, shown};
+use crate::{files, names, warnings};
+use today::Today;
+
+/// Prices the plan at `path` on the request's threat and costs. It may cost more than today's best
+/// by the share `tolerance`.
+pub fn run(request: &Request, path: &Path, tolerance: f64) -> Result<Audit> {
+    request.threat()?;
+    let plan = files::load_plan(path)?;
+    let inputs = Inputs::read(request)?;
+    let asked = inputs.subject.game(request)?;
+    let costs = inputs.price()?;
+    let (review, backend) = review(&plan, &asked, &costs).at(shown(path))?;
+    let (game, key_bits) = (review.game, review.key_bits);
+    let planned_mean_cost = plan.choice.as_ref().map_or(0.0, |choice| choice.mean_cost);
+
+    let mut failures = flaws::failures(&review, &plan);
+    let mut notes = warnings::for_costs(&costs, game.enforcement().is_some());
+    let cell =
+        (costs.menu.cells()).find(|cell| cell.backend() == backend && cell.key_bits() == key_bits);
+    if cell.is_none() {
+        let advice = costs.advice.to_measure(&backend, &[key_bits]);
+        let missing = format!(
+            "{} is not among the costs that compete. {advice}",
+            words::cell(&backend, key_bits)
+        );
+        // A greater threat calls for other sizes, and the margin fails with no cell.
+        if failures.is_empty() {
+            refuse!("{}: {missing}", shown(path));
+        }
+        notes.push(Warning::new(Code::PlanUnmeasured, missing));
+    }
+    let today = cell.map(|cell| Today::new(cell, &plan, &review, &costs));
+    let mut safe = failures.is_empty();
+    if let Some(today) = &today {
+        let failure = today.failure();
+        // Under enforcement a missed deadline is paid for: it costs replies, and no security.
+        safe &= failure.as_ref().is_none_or(|failure| {
+            failure.code == FailureCode::Overrun && game.enforcement().is_some()
+        });
+        failures.extend(failure);
+        notes.extend(today.doubts(planned_mean_cost, tolerance));
+    }
+
+    // Both sides are priced on raw samples. The headroom is there to absorb the difference
+    // between two measurements, and each side's ceiling is set by one outlier.
+    let best = game.solve(&costs.menu)?;
+    let best_mean_cost = (best.choice().map(|best| best.offer)).map(|best| {
+        best.cell()
+            .released_under(best.schedule(), game.enforcement(), Headroom::NONE)
+            .mean
+    });
+    let mean_cost = today.as_ref().map(|today| today.mean_cost);
+    let excess = (mean_cost.zip(best_mean_cost)).map(|(own, best)| own / best - 1.0);
+    failures.extend(excess.filter(|&excess| excess > tolerance).map(|excess| Failure {
+        code: FailureCode::Excess,
+        message: format!(
+            "The plan's cost has an excess of {} over today's best, beyond the tolerance of {}; solve again.",
+            words::percent(excess),
+            words::percent(tolerance)
+        ),
+    }));
+    Ok(Audit {
+        format: Default::default(),
+        version: 1,
+        passed: failures.is_empty(),
+        safe,
+        threat: describe::threat(&game, request),
+        key: describe::key(&game),
+        enforce: describe::enforce(game.enforcement()),
+        unit: costs.unit,
+        backend,
+        constant_time: review.timing == Timing::ConstantTime,
+        key_bits,
+        buckets: review.timing.buckets().get(),
+        margin_bits: review.margin_bits,
+        samples: cell.map(|cell| cell.samples().values().len() as u64),
+        overruns: today.map(|today| today.overruns),
+        mean_cost,
+        planned_mean_cost,
+        best: best
+            .choice()
+            .map(|best| Describer::default().candidate(&game, best)),
+        best_mean_cost,
+        excess,
+        tolerance,
+        failures,
+        warnings: notes,
+    })
+}
+
+/// Works the plan's safety out again in today's game, and names its backend.
+fn review(plan: &Plan, asked: &Game, costs: &Costs) -> Result<(Review, String)> {
+    let remedy = "audit it with the config and the kind of costs that it was solved from";
+    let subject = Subject::stored(&plan.workload, &plan.key.family, plan.key.modulus_bits)?;
+    if subject.workload != costs.subject.workload {
+        refuse!(
+            "it is a plan for {}, and the costs are of {}; {remedy}",
+            subject.workload,
+            costs.subject.workload
+        );
+    }
+    if plan.unit != costs.unit {
+        refuse!(
+            "it is in {}, and the costs are in {}; {remedy}",
+            plan.unit,
+            costs.unit
+        );
+    }
+    // The plan's own residual is no more trusted than the rest of it, so the default stands in
+    // where the request has none.
+    let enforcement = asked
+        .enforcement()
+        .or(plan.enforce.map(|_| Enforcement::default()));
+    let game = Game::with_terms(
+        *asked.threat(),
+        asked.reference(),
+        asked.terms().with_enforcement(enforcement),
+    )?;
+    let review = Review::under(plan, &game).map_err(|error| bad_input!("{error}"))?;
+    let backend = plan.choice.as_ref().map_or("", |choice| &choice.backend);
+    Ok((
+        review,
+        names::backend(backend)
+            .map_err(Error::Input)
+            .at("`choice.backend`")?,
+    ))
+}

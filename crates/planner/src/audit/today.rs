@@ -1,0 +1,205 @@
+//! Today's measurement of what a plan deployed, against the plan's boundaries.
+
+use ctopt_bucketing::{Samples, Schedule, Unit};
+use ctopt_formats::audit::{Failure, FailureCode};
+use ctopt_formats::plan::{self as stored, Plan};
+use ctopt_formats::{Code, Warning};
+use ctopt_game::{Ceiling, Cell, Enforcement, Headroom, Review};
+
+use crate::costs::Costs;
+use crate::{warnings, words};
+
+/// In instruction counts the last boundary is the worst key's own measured cost, which moves by a
+/// few parts in a thousand with the modulus and the input. More than this is a change in the code.
+const WORST_CASE_SLACK: f64 = 0.01;
+
+/// How long after its boundary, as a share of it, a padded reply may have been timed.
+const LATENESS: f64 = 0.01;
+
+/// The share of timings that must sit on the boundaries for all to be taken for padded ones. Raw
+/// times spread over far more than [`LATENESS`].
+const PADDED_SHARE: f64 = 0.9;
+
+/// The share of an enforced plan's replies that may miss the deadline before the audit fails.
+const MOST_MISSES: f64 = 0.01;
+
+pub struct Today<'a> {
+    cell: &'a Cell,
+    /// The same, with each timing that was already padded moved back to its boundary.
+    unpadded: Option<Cell>,
+    review: &'a Review,
+    costs: &'a Costs<'a>,
+    observed_ceiling: bool,
+    pub mean_cost: f64,
+    pub overruns: u64,
+}
+
+impl<'a> Today<'a> {
+    pub fn new(cell: &'a Cell, plan: &Plan, review: &'a Review, costs: &'a Costs) -> Self {
+        let (schedule, enforcement) = (review.schedule.as_ref(), review.game.enforcement());
+        // What ctopt timed itself was never padded.
+        let own_timings = costs.provenance(cell).on_trust;
+        let unpadded = (schedule.filter(|_| own_timings))
+            .and_then(|schedule| on_boundaries(cell, schedule, enforcement));
+        let released = (unpadded.as_ref().unwrap_or(cell)).released_under(
+            schedule,
+            enforcement,
+            Headroom::NONE,
+        );
+        // A plan with no ceiling never claimed to cover the worst case; it gets a warning instead.
+        let observed_ceiling = plan.padding.ceiling == stored::Ceiling::Observed;
+        let slack = if costs.unit == Unit::Instructions {
+            WORST_CASE_SLACK
+        } else {
+            0.0
+        };
+        let worst_overruns = (schedule
+            .zip(cell.worst_case())
+            .filter(|_| !observed_ceiling))
+        .is_some_and(|(schedule, worst)| worst as f64 > schedule.last() as f64 * (1.0 + slack));
+        Self {
+            cell,
+            unpadded,
+            review,
+            costs,
+            observed_ceiling,
+            mean_cost: released.mean,
+            overruns: released.overruns + u64::from(worst_overruns),
+        }
+    }
+
+    fn label(&self) -> String {
+        words::cell(self.cell.backend(), self.cell.key_bits())
+    }
+
+    fn samples(&self) -> usize {
+        self.cell.samples().values().len()
+    }
+
+    /// The most that the code is known to take.
+    fn top(&self) -> u64 {
+        (self.cell.samples().max()).max(self.cell.worst_case().unwrap_or(0))
+    }
+
+    fn overran(&self, schedule: &Schedule) -> String {
+        let effect = match self.review.game.enforcement() {
+            Some(_) => "Such requests get an error at the deadline",
+            None => "The bound doesn't count such times",
+        };
+        format!(
+            "{} of the last boundary, {}: the code now takes up to {}. {effect}; solve again.",
+            words::counted(self.overruns, "overrun"),
+            words::boundary(schedule.last(), schedule.unit()),
+            words::boundary(self.top(), schedule.unit()),
+        )
+    }
+
+    fn too_many_overruns(&self) -> bool {
+        let allowed =
+            (self.review.game.enforcement()).map_or(0.0, |_| MOST_MISSES * self.samples() as f64);
+        self.overruns as f64 > allowed
+    }
+
+    /// How the code has left the plan, if it has.
+    pub fn failure(&self) -> Option<Failure> {
+        match &self.review.schedule {
+            Some(schedule) => (self.too_many_overruns()).then(|| Failure {
+                code: FailureCode::Overrun,
+                message: self.overran(schedule),
+            }),
+            None => (!self.cell.constant_time()).then(|| Failure {
+                code: FailureCode::NotConstantTime,
+                message: format!(
+                    "The plan pads nothing, but {} is now leaky; solve again.",
+                    self.label()
+                ),
+            }),
+        }
+    }
+
+    /// What a pass would leave open.
+    pub fn doubts(&self, planned_mean_cost: f64, tolerance: f64) -> Vec<Warning> {
+        let (game, unit) = (&self.review.game, self.costs.unit);
+        let mut doubts = warnings::chosen(self.cell, self.costs);
+        doubts.extend(warnings::stale(self.cell, self.costs));
+        if planned_mean_cost > 0.0 && self.mean_cost > planned_mean_cost * (1.0 + tolerance) {
+            let message = format!(
+                "{} now costs {}, and the plan expected {}. Servers that were sized from the plan \
+                 may be too few; find the cause, or solve again.",
+                self.label(),
+                words::cost(self.mean_cost, unit),
+                words::cost(planned_mean_cost, unit)
+            );
+            doubts.push(Warning::new(Code::SlowerThanPlanned, message));
+        }
+        let Some(schedule) = &self.review.schedule else {
+            return doubts;
+        };
+        if self.overruns > 0 && !self.too_many_overruns() {
+            doubts.push(Warning::new(Code::DeadlineMisses, self.overran(schedule)));
+        }
+        if self.unpadded.is_some() {
+            let message = format!(
+                "The timings of {} sit on the plan's own boundaries, so they were taken after padding, \
+                 and those on the last are no overruns. They don't show how near the code has come to \
+                 a boundary, or what today's best would cost; for that, time the code unpadded.",
+                self.label()
+            );
+            doubts.push(Warning::new(Code::AlreadyPadded, message));
+        } else {
+            let rule = if self.observed_ceiling {
+                Ceiling::Observed
+            } else {
+                Ceiling::Value(schedule.last())
+            };
+            let (seen, queries) = ((self.samples(), self.top()), Some(game.threat().queries()));
+            doubts.extend(warnings::ceiling(
+                &self.label(),
+                seen,
+                rule,
+                unit,
+                queries,
+                game.enforcement().is_some(),
+            ));
+        }
+        doubts
+    }
+}
+
+/// The cell with its timings moved back to their boundaries, if nearly all sit just after one.
+fn on_boundaries(
+    cell: &Cell,
+    schedule: &Schedule,
+    enforcement: Option<Enforcement>,
+) -> Option<Cell> {
+    // All but one in 15,000 draws of the dither lie within half its mean of that mean.
+    let delay = enforcement.map_or(0, Enforcement::mean_delay_ns);
+    let window = |boundary: u64| {
+        boundary.saturating_add(delay / 2)
+            ..=boundary.saturating_add(3 * delay / 2 + (boundary as f64 * LATENESS) as u64)
+    };
+    let boundary_of = |time: &u64| {
+        (schedule.boundaries().iter().copied()).rfind(|&boundary| window(boundary).contains(time))
+    };
+    let times = cell.samples().values();
+    let padded = times.iter().filter_map(boundary_of).count();
+    if schedule.unit() != Unit::Ns || (padded as f64) < PADDED_SHARE * times.len() as f64 {
+        return None;
+    }
+    let samples = Samples::new(
+        Unit::Ns,
+        times
+            .iter()
+            .map(|time| boundary_of(time).unwrap_or(*time))
+            .collect(),
+    )
+    .ok()?;
+    Cell::new(
+        cell.backend().to_owned(),
+        false,
+        cell.key_bits(),
+        samples,
+        None,
+    )
+    .ok()
+}

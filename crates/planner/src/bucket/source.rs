@@ -1,0 +1,154 @@
+//! The samples that `bucket` works on: a timing file, or one cell of a cost table.
+
+use std::io::{Cursor, Read};
+use std::path::PathBuf;
+
+use ctopt_bucketing::Samples;
+use ctopt_formats::costs::{Blinding, Cell, Table};
+use ctopt_formats::{Header, Warning};
+use ctopt_measure::Meter;
+use ctopt_timings::{Column, Options, SourceUnit};
+
+use crate::costs::read_timings;
+use crate::error::{Error, Place, Remedy, Result, bad_input};
+use crate::subject::Subject;
+use crate::words::shown;
+use crate::{files, table};
+
+/// Which timings to read.
+#[derive(Clone, Debug)]
+pub struct Selection {
+    /// A timing file or a cost table.
+    pub path: PathBuf,
+    /// The unit, where the file states none.
+    pub unit: Option<SourceUnit>,
+    /// The series or the cell, with the text that named it.
+    pub column: Option<(Column, String)>,
+    /// In a cost table, the cell's backend.
+    pub backend: Option<String>,
+    /// In a cost table, the cell's key size.
+    pub key_bits: Option<u32>,
+}
+
+/// Samples, and what is known of how they were taken.
+pub struct Timings {
+    pub name: String,
+    pub samples: Samples,
+    pub worst_case: Option<u64>,
+    /// `None` where the source doesn't say.
+    pub blinding: Option<Blinding>,
+    pub from_counter: bool,
+}
+
+/// Enough to pass a byte-order mark and any likely run of white space.
+const PEEK_BYTES: u64 = 4096;
+
+pub fn read(selection: &Selection, warnings: &mut Vec<Warning>) -> Result<Timings> {
+    let name = shown(&selection.path);
+    let mut reader = files::open(&selection.path)?;
+    let mut bytes = Vec::new();
+    let mut read_on = |bytes: &mut Vec<u8>, limit| {
+        reader
+            .by_ref()
+            .take(limit)
+            .read_to_end(bytes)
+            .map_err(|error| bad_input!("{name}: {error}"))
+    };
+    read_on(&mut bytes, PEEK_BYTES)?;
+    if may_be_ours(&bytes) {
+        read_on(&mut bytes, table::LIMIT.0 << 20)?;
+        let text = ctopt_timings::decode_text(&bytes).unwrap_or_default();
+        let header = Header::from_json(text.as_bytes()).unwrap_or_default();
+        if header
+            .format
+            .is_some_and(|format| format.starts_with("ctopt-"))
+        {
+            return table::parse(&text)
+                .and_then(|table| from_table(&table, selection))
+                .at(name);
+        }
+    }
+    if selection.backend.is_some() || selection.key_bits.is_some() {
+        let problem =
+            format!("{name} is not a cost table, so a backend and a key size pick nothing");
+        return Err(Error::NeedsFlag(problem, Remedy::PickSeries));
+    }
+    let options = Options::new(
+        selection.unit,
+        selection.column.clone().map(|(column, _)| column),
+    );
+    let samples = read_timings(
+        Cursor::new(bytes).chain(reader),
+        &selection.path,
+        &options,
+        false,
+        warnings,
+    )?;
+    Ok(Timings {
+        name,
+        samples,
+        worst_case: None,
+        blinding: None,
+        from_counter: false,
+    })
+}
+
+/// Whether the start of a file is that of one JSON object. Only those are read whole, to tell a cost
+/// table from other tools' JSON; JSON lines, which may be far larger, are streamed.
+fn may_be_ours(start: &[u8]) -> bool {
+    let ascii: Vec<u8> = start.iter().copied().filter(u8::is_ascii_graphic).collect();
+    let values = serde_json::Deserializer::from_slice(&ascii).into_iter::<serde::de::IgnoredAny>();
+    ascii.first() == Some(&b'{') && values.take(2).count() < 2
+}
+
+fn from_table(table: &Table, selection: &Selection) -> Result<Timings> {
+    let unit = table.unit;
+    if selection
+        .unit
+        .is_some_and(|given| unit.name().parse().ok() != Some(given))
+    {
+        return Err(Error::NeedsFlag(
+            format!("its costs are in {unit}, which contradicts the unit given"),
+            Remedy::DropUnit,
+        ));
+    }
+    let column = selection.column.as_ref().map(|(_, text)| text);
+    let fits = |&(index, cell): &(usize, &Cell)| {
+        (selection.backend.as_ref()).is_none_or(|name| *name == cell.backend)
+            && selection.key_bits.is_none_or(|bits| bits == cell.key_bits)
+            && column
+                .is_none_or(|column| *column == cell.backend || column.parse() == Ok(index + 1))
+    };
+    let mut found = table.cells.iter().enumerate().filter(fits);
+    let cell = match (found.next(), found.next()) {
+        (Some((_, cell)), None) => cell,
+        (first, _) => {
+            let fitting = if first.is_some() {
+                "several cells fit"
+            } else {
+                "no cell fits"
+            };
+            let cells = (table.cells.iter().zip(1..))
+                .map(|(cell, number)| format!("\n  {number} {}", table::label(cell)));
+            return Err(Error::NeedsFlag(
+                format!("{fitting}:{}", cells.collect::<String>()),
+                Remedy::PickCell,
+            ));
+        }
+    };
+    // Whatever a cell says or leaves out, some workloads have no blinding to rely on.
+    let blinded = Subject::of_table(table)?.workload.blinded();
+    let meter =
+        (cell.meter.as_ref().or(table.meter.as_ref())).and_then(|name| Meter::from_name(name));
+    Ok(Timings {
+        name: table::label(cell),
+        samples: table::priced(cell, unit)?.samples().clone(),
+        worst_case: cell.worst_case,
+        blinding: if blinded {
+            cell.blinding
+        } else {
+            Some(Blinding::None)
+        },
+        from_counter: meter.is_some_and(|meter| !meter.is_exact()),
+    })
+}

@@ -1,0 +1,57 @@
+//! The cells that compete, priced, and what is known about them.
+
+use std::collections::BTreeMap;
+
+use ctopt_bucketing::Unit;
+use ctopt_formats::Warning;
+use ctopt_formats::costs::Blinding;
+use ctopt_formats::plan::Source;
+use ctopt_game::{Cell, Menu};
+
+use crate::advice::Advice;
+use crate::subject::Subject;
+
+/// The cells that compete, priced, and what is known about them.
+#[derive(Debug)]
+pub struct Costs<'a> {
+    /// The cells, with the best boundaries of the leaky ones.
+    pub menu: Menu,
+    /// What every cost is in.
+    pub unit: Unit,
+    /// What the cells are of.
+    pub subject: Subject,
+    /// Where they came from.
+    pub sources: Vec<Source>,
+    /// What was odd about their sources.
+    pub warnings: Vec<Warning>,
+    pub(crate) advice: Advice<'a>,
+    /// The table's constant-time cells that the list of backends leaves out.
+    pub(crate) left_out: Vec<Cell>,
+    pub(super) provenances: BTreeMap<(String, u32), Provenance>,
+}
+
+/// What is known of how a cell was measured.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Provenance {
+    /// `None` where nobody has said.
+    pub blinding: Option<Blinding>,
+    /// Whether the blinding, or that the code is constant-time, is only the user's word.
+    pub on_trust: bool,
+    /// Whether a later run measured the cell's backend and left this cell out.
+    pub stale: bool,
+    /// Whether a hardware counter took its samples.
+    pub from_counter: bool,
+}
+
+impl Costs<'_> {
+    pub(crate) fn provenance(&self, cell: &Cell) -> Provenance {
+        let key = (cell.backend().to_owned(), cell.key_bits());
+        self.provenances.get(&key).copied().unwrap_or_default()
+    }
+
+    /// The sizes at which a backend was measured.
+    pub(crate) fn sizes_of(&self, backend: &str) -> impl Iterator<Item = u32> {
+        let range = (backend.to_owned(), 0)..=(backend.to_owned(), u32::MAX);
+        self.provenances.range(range).map(|((_, bits), _)| *bits)
+    }
+}

@@ -1,0 +1,308 @@
+//! All that the user asked for, with flags and config already merged and each value checked.
+//!
+//! `None` means that the user gave no value, and that the costs decide it or it is not needed.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use ctopt_bucketing::Unit;
+use ctopt_game::{
+    Adversary, Bound, Buckets, Ceiling, Family, Group, Headroom, Lifetime, Padding, Rate, Terms,
+    Threat,
+};
+use ctopt_measure::Meter;
+use ctopt_timings::{Cost, Options, SourceUnit};
+use ctopt_workloads::{Blinding, Kernel, Workload};
+
+use crate::error::{Error, Place, Result, refuse};
+use crate::setting::{Origin, Setting};
+use crate::words::quoted;
+
+/// All that the user asked for.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    /// What the key must withstand.
+    pub threat: ThreatRequest,
+    /// The security to match.
+    pub key: KeyRequest,
+    /// The attack, the accepted loss and the enforcement.
+    pub terms: Terms,
+    /// How leaky code is padded.
+    pub buckets: BucketsRequest,
+    /// Where the costs come from.
+    pub costs: CostsRequest,
+    /// How to measure.
+    pub bench: BenchRequest,
+    /// What to size servers for.
+    pub capacity: CapacityRequest,
+    /// Where each setting came from.
+    pub origin: Origin,
+}
+
+/// What the key must withstand.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ThreatRequest {
+    /// How long one key is in use.
+    pub lifetime: Option<Lifetime>,
+    /// The most operations under one key.
+    pub access_rate: Option<Rate>,
+    /// Whether the adversary searches while it measures.
+    pub adversary: Adversary,
+    /// The bound on the leak.
+    pub bound: Bound,
+    /// The adversary's group operations.
+    pub offline_rate: Option<Rate>,
+}
+
+/// The security to match.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct KeyRequest {
+    /// What key sizes are sizes of.
+    pub family: Option<Family>,
+    /// The fixed modulus size of a prime-order subgroup.
+    pub modulus_bits: Option<u32>,
+    /// The key size that would do with no side channel.
+    pub reference_bits: Option<u32>,
+    /// A standard group, which stands for the other three.
+    pub group: Option<Group>,
+}
+
+/// How leaky code is padded.
+#[derive(Clone, Debug, Default)]
+pub struct BucketsRequest {
+    /// The most buckets to weigh.
+    pub max: Option<Buckets>,
+    /// What is added to each leaky cost.
+    pub headroom: Option<Headroom>,
+    /// The last boundary.
+    pub ceiling: Option<CeilingRequest>,
+}
+
+/// A ceiling whose unit is not yet checked against the costs'.
+#[derive(Clone, Debug, PartialEq)]
+pub enum CeilingRequest {
+    /// `auto` or `observed`.
+    Rule(Ceiling),
+    /// A time or a count.
+    Cost(StatedCost),
+}
+
+/// A cost whose unit is not yet checked against the costs'.
+#[derive(Clone, Debug, PartialEq)]
+pub struct StatedCost {
+    /// The value.
+    pub cost: Cost,
+    /// What the user wrote.
+    pub text: String,
+}
+
+/// Where the costs come from.
+#[derive(Clone, Debug, Default)]
+pub struct CostsRequest {
+    /// The cost table.
+    pub table: Option<PathBuf>,
+    /// The operation to measure and to price.
+    pub workload: Option<Workload>,
+    /// The backends to measure and to weigh, without repeats.
+    pub backends: Option<Vec<String>>,
+    /// The user's timing files.
+    pub files: Vec<TimingFile>,
+    /// The user's programs, each under a backend's name of its own.
+    pub programs: Vec<TimingProgram>,
+}
+
+/// Code of the user's, as they describe it. None of this is checked by measuring.
+#[derive(Clone, Debug)]
+pub struct OwnCode {
+    /// Their name for it.
+    pub backend: String,
+    /// Whether its time is independent of secrets.
+    pub constant_time: bool,
+    /// How it blinds its input.
+    pub blinding: Option<Blinding>,
+    /// Its entry in the config, for errors.
+    pub place: String,
+}
+
+/// A file of timings of one backend at one key size.
+#[derive(Clone, Debug)]
+pub struct TimingFile {
+    /// What was timed.
+    pub code: OwnCode,
+    /// The key's size.
+    pub key_bits: u32,
+    /// The file.
+    pub path: PathBuf,
+    /// Its unit and series.
+    pub options: Options,
+    /// The cost of the most expensive key and input.
+    pub worst_case: Option<StatedCost>,
+}
+
+/// A program that times the user's code for `bench`.
+#[derive(Clone, Debug)]
+pub struct TimingProgram {
+    /// What it times.
+    pub code: OwnCode,
+    /// The program and its arguments; never empty.
+    pub words: Vec<String>,
+    /// The folder that it runs in.
+    pub folder: PathBuf,
+    /// The most that a run, or an answer, may take.
+    pub time_limit: Duration,
+    /// How it is run.
+    pub protocol: Protocol,
+}
+
+/// How a program is run.
+#[derive(Clone, Copy, Debug)]
+pub enum Protocol {
+    /// Once for each key size. It makes its own inputs and prints all its timings, in this unit
+    /// where it states none.
+    Once(Option<SourceUnit>),
+    /// It stays running, and answers each line of input with a time.
+    Lines,
+}
+
+/// How to measure.
+#[derive(Clone, Debug, Default)]
+pub struct BenchRequest {
+    /// What is read around each operation.
+    pub meter: Meter,
+    /// How leaky backends are blinded.
+    pub blinding: Option<Blinding>,
+    /// The samples for each cell.
+    pub samples: Option<usize>,
+    /// Fixes the keys, the inputs, their order and the bootstrap.
+    pub seed: Option<u64>,
+    /// The sizes to measure, in place of those that the threat calls for.
+    pub key_bits: Option<Vec<u32>>,
+    /// The arithmetic kernel, in place of this processor's default.
+    pub kernel: Option<Kernel>,
+}
+
+/// What to size servers for.
+#[derive(Clone, Copy, Debug)]
+pub struct CapacityRequest {
+    /// The expected operations.
+    pub load: Option<Rate>,
+    /// The share of a core or a request slot that may be in use.
+    pub utilization: f64,
+}
+
+impl Default for CapacityRequest {
+    fn default() -> Self {
+        Self {
+            load: None,
+            utilization: 0.7,
+        }
+    }
+}
+
+impl Request {
+    /// The threat, which needs a lifetime and a rate.
+    pub fn threat(&self) -> Result<Threat> {
+        self.threat_as(self.threat, &self.origin.of(Setting::AccessRate))
+    }
+
+    /// A variation of the threat. `place` is blamed if it makes too many queries.
+    pub(crate) fn threat_as(&self, threat: ThreatRequest, place: &str) -> Result<Threat> {
+        let lifetime = self.required(threat.lifetime, Setting::KeyLifetime)?;
+        let rate = self.required(threat.access_rate, Setting::AccessRate)?;
+        Threat::new(lifetime, rate, threat.adversary, threat.bound).at(place)
+    }
+
+    pub(crate) fn required<T>(&self, value: Option<T>, setting: Setting) -> Result<T> {
+        value.ok_or_else(|| Error::Missing(setting, self.origin.config.clone()))
+    }
+
+    /// The most buckets to weigh.
+    pub fn max_buckets(&self) -> Buckets {
+        self.buckets.max.unwrap_or(Buckets::DEFAULT_MAX)
+    }
+
+    /// The headroom and the ceiling, for costs in `unit`. `from_counter` says whether any came from
+    /// a hardware counter.
+    pub(crate) fn padding(&self, unit: Unit, from_counter: bool) -> Result<Padding> {
+        let ceiling = match &self.buckets.ceiling {
+            None => Ceiling::Auto,
+            Some(CeilingRequest::Rule(rule)) => *rule,
+            Some(CeilingRequest::Cost(cost)) => {
+                Ceiling::Value(cost.in_unit(unit).at(self.origin.of(Setting::Ceiling))?)
+            }
+        };
+        let headroom = match (self.terms.enforcement, unit) {
+            (Some(_), Unit::Ns) => Headroom::ENFORCED,
+            (Some(_), _) => {
+                return Err(ctopt_game::Error::EnforcedCounts(unit))
+                    .at(self.origin.of(Setting::Enforce));
+            }
+            // Interrupts add a few to a hardware count, so boundaries must not hug the samples.
+            (None, Unit::Instructions) if from_counter => Headroom::from_percent(1)?,
+            (None, _) => Headroom::default_for(unit),
+        };
+        Ok(Padding::new(
+            self.buckets.headroom.unwrap_or(headroom),
+            ceiling,
+        ))
+    }
+
+    /// The user's program for a backend, if it has one.
+    pub(crate) fn program(&self, backend: &str) -> Option<&TimingProgram> {
+        (self.costs.programs.iter()).find(|program| program.code.backend == backend)
+    }
+
+    /// The config and the timing files.
+    pub fn own_files(&self) -> Vec<PathBuf> {
+        let files = self.costs.files.iter().map(|file| file.path.clone());
+        files.chain(self.origin.config.clone()).collect()
+    }
+
+    /// Every file that a result is computed from, and so must not be written over.
+    pub fn input_paths(&self) -> Vec<PathBuf> {
+        self.own_files()
+            .into_iter()
+            .chain(self.costs.table.clone())
+            .collect()
+    }
+}
+
+impl StatedCost {
+    /// The cost, where it is one in `unit`.
+    pub fn in_unit(&self, unit: Unit) -> Result<u64> {
+        let shown = quoted(&self.text);
+        match self.cost.unit {
+            None if unit == Unit::Ns => {
+                refuse!("{shown} has no unit, and the costs are times; write it as in `50 ms`")
+            }
+            Some(own) if own != unit => {
+                refuse!("{shown} is in {own}, and the costs are in {unit}; give it in {unit}")
+            }
+            _ => Ok(self.cost.value),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cost_must_be_in_the_unit_of_the_samples() {
+        let cost = |text: &str, unit| {
+            let cost = ctopt_timings::parse_cost(text).unwrap();
+            StatedCost {
+                cost,
+                text: text.into(),
+            }
+            .in_unit(unit)
+            .ok()
+        };
+        assert_eq!(cost("50 ms", Unit::Ns), Some(50_000_000));
+        assert_eq!(cost("5e6", Unit::Cycles), Some(5_000_000));
+        assert_eq!(
+            (cost("50", Unit::Ns), cost("50 ms", Unit::Instructions)),
+            (None, None)
+        );
+    }
+}

@@ -1,0 +1,102 @@
+//! Writing a file so that it is either whole or as it was.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+
+use crate::error::{Error, Result, bad_input, refuse};
+use crate::words::shown;
+
+/// Linux follows no more symbolic links in a row.
+const MOST_LINKS: usize = 40;
+
+/// Fails, before any long work, where `path` could not be written or is one of `inputs`.
+pub fn check(path: &Path, inputs: &[PathBuf]) -> Result<()> {
+    if path.is_dir() {
+        refuse!("{} is a folder; name a file to write", shown(path));
+    }
+    if is_special(path) {
+        return Ok(());
+    }
+    if inputs.iter().any(|input| is_same(input, path)) {
+        refuse!(
+            "{} is an input of this command; write to another file",
+            shown(path)
+        );
+    }
+    (start(path).and_then(AtomicWriteFile::discard)).map_err(|error| failure(path, &error))
+}
+
+/// Writes through a temporary file and a rename. A symbolic link stays, and its target is written.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    let written = if is_stdout(path) {
+        io::stdout().write_all(bytes)
+    } else if is_special(path) {
+        fs::write(path, bytes)
+    } else {
+        start(path).and_then(|mut file| file.write_all(bytes).and_then(|()| file.commit()))
+    };
+    written.map_err(|error| failure(path, &error))
+}
+
+/// Whether two paths lead to one file, which need not exist yet.
+pub fn is_same(first: &Path, second: &Path) -> bool {
+    (target(first).ok()).is_some_and(|first| target(second).is_ok_and(|second| first == second))
+}
+
+/// Waits until no other process holds the folder of `path`, and holds it until the result is dropped.
+/// The file itself won't do, since each write replaces it. `None` where folders can't be locked.
+pub(crate) fn lock_folder_of(path: &Path) -> Option<File> {
+    let folder = File::open(target(path).ok()?.parent()?).ok()?;
+    folder.lock().ok().map(|()| folder)
+}
+
+fn start(path: &Path) -> io::Result<AtomicWriteFile> {
+    let target = target(path)?;
+    // A rename needs only the folder to be writable, so the file's own permission is asked here.
+    if let Ok(old) = target.metadata() {
+        if old.permissions().readonly() {
+            return Err(io::Error::new(
+                io::ErrorKind::PermissionDenied,
+                "it is read-only",
+            ));
+        }
+        File::options().write(true).open(&target)?;
+    }
+    AtomicWriteFile::open(target)
+}
+
+/// The file behind any symbolic links. Only its folder need exist.
+fn target(path: &Path) -> io::Result<PathBuf> {
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MOST_LINKS {
+        let (folder, name) =
+            (path.parent().zip(path.file_name())).ok_or(io::ErrorKind::InvalidFilename)?;
+        let folder = folder.canonicalize()?;
+        match path.read_link() {
+            Ok(link) => path = folder.join(link),
+            Err(_) => return Ok(folder.join(name)),
+        }
+    }
+    Err(io::Error::other("its symbolic links go in a circle"))
+}
+
+fn failure(path: &Path, error: &io::Error) -> Error {
+    bad_input!(
+        "can't write {}: {error}; name another file, or check that its folder exists, is writable and has room",
+        shown(path)
+    )
+}
+
+/// A device or a pipe, which a rename would replace with a plain file.
+fn is_special(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
+}
+
+/// Whether standard output goes to `path`, as with `/dev/stdout`. A rename would lose what the
+/// file had, and writing to it afresh would too.
+fn is_stdout(path: &Path) -> bool {
+    path.exists() && is_same(path, Path::new("/dev/stdout"))
+}

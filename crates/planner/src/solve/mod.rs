@@ -1,0 +1,171 @@
+//! `solve`: choose the deployment.
+
+mod assumptions;
+mod servers;
+mod steps;
+
+use ctopt_bucketing::Unit;
+use ctopt_formats::costs::Blinding;
+use ctopt_formats::plan::{self as stored, Enforce, PresentKey, Slower};
+use ctopt_formats::{Code, Warning};
+use ctopt_game::{Adversary, Buckets, Candidate, Headroom, Plan, Timing};
+
+use crate::costs::{Costs, Inputs};
+use crate::describe::{self, Describer};
+use crate::error::Result;
+use crate::observer::Observer;
+use crate::request::Request;
+use crate::setting::Setting;
+use crate::words::{self, Round};
+use crate::{unmeasured, warnings};
+
+/// The plan for a request. Where it names no costs, a few are measured on this machine.
+pub fn run(request: &Request, observer: &mut dyn Observer) -> Result<stored::Plan> {
+    request.threat()?;
+    let inputs = Inputs::read(request)?;
+    let game = inputs.subject.game(request)?;
+    let costs = inputs.price_or_measure(&game, observer)?;
+    let plan = game.solve(&costs.menu)?;
+
+    let mut describer = Describer::default();
+    let [choice, baseline, best_leaky] = describer.finalists(&plan);
+    let enforce = describe::enforce(game.enforcement());
+    let blinding =
+        (plan.choice()).and_then(|choice| costs.provenance(choice.offer.cell()).blinding);
+    let covered =
+        blinding == Some(Blinding::Fresh) && game.threat().adversary() == Adversary::Concurrent;
+    let at = |load| {
+        servers::needed(&plan, load, request.capacity.utilization)
+            .filter(|_| costs.unit == Unit::Ns)
+    };
+    let mut document = stored::Plan {
+        format: Default::default(),
+        version: Enforce::version(enforce),
+        threat: describe::threat(&game, request),
+        key: describe::key(&game),
+        padding: describe::padding(costs.menu.padding()),
+        enforce,
+        workload: costs.subject.workload.to_string(),
+        unit: costs.unit,
+        sources: costs.sources.clone(),
+        requirements: describe::requirements(&game, request),
+        proved: (choice.as_ref()).is_some_and(|choice| choice.constant_time || covered),
+        assumptions: (choice.iter().filter(|choice| !choice.constant_time))
+            .flat_map(|_| assumptions::of(&game))
+            .collect(),
+        choice,
+        baseline,
+        best_leaky,
+        saving: plan.saving(),
+        blinding,
+        saving_interval: saving_interval(&plan, request.bench.seed.unwrap_or(1)),
+        candidates: (plan.candidates().iter())
+            .map(|candidate| describer.candidate(&game, candidate))
+            .collect(),
+        present_key: present_key(&plan, &costs),
+        unmeasured: unmeasured::by_backend(&unmeasured::gaps(&plan, &costs), &costs),
+        if_slower: plan.choice().map_or(Vec::new(), if_slower),
+        capacity: request.capacity.load.and_then(at),
+        capacity_at_access_rate: at(game.threat().access_rate()),
+        next_steps: Vec::new(),
+        warnings: Vec::new(),
+    };
+    document.next_steps = steps::next(&document, &game, &costs);
+    document.warnings = warnings_for(&document, &plan, &costs, request);
+    Ok(document)
+}
+
+fn saving_interval(plan: &Plan, seed: u64) -> Option<[f64; 2]> {
+    let (baseline, leaky) = (plan.baseline()?.offer, plan.best_leaky()?.offer);
+    ctopt_timings::saving_interval(&baseline.priced_values(), &leaky.priced_values(), seed)
+}
+
+/// The fastest leaky code with a key of the reference size, padded to one time and a deadline.
+fn present_key(plan: &Plan, costs: &Costs) -> Option<PresentKey> {
+    let (game, buckets) = (plan.game(), Buckets::new(2).ok()?);
+    let at_reference = (costs.menu.cells())
+        .filter(|cell| !cell.constant_time() && cell.key_bits() == game.reference().bits());
+    let cell = at_reference.min_by(|a, b| a.mean().total_cmp(&b.mean()))?;
+    let exposure = game.exposure(Timing::Leaky(buckets));
+    Some(PresentKey {
+        backend: cell.backend().to_owned(),
+        key_bits: cell.key_bits(),
+        mean_compute: cell.mean(),
+        constant_time_price: (plan.baseline())
+            .map(|baseline| baseline.offer.mean_cost() / cell.mean() - 1.0),
+        buckets: buckets.get(),
+        loss_bits: exposure.loss_bits(),
+        min_key_bits: exposure.min_key_bits(),
+    })
+}
+
+fn if_slower(choice: &Candidate) -> Vec<Slower> {
+    let slower = |by: Headroom| {
+        let released = choice.offer.if_slower(by);
+        Slower {
+            factor: f64::from(100 + by.percent()) / 100.0,
+            mean_cost: released.mean,
+            p99: released.p99,
+            overruns: released.overruns,
+        }
+    };
+    [10, 20]
+        .into_iter()
+        .flat_map(Headroom::from_percent)
+        .map(slower)
+        .collect()
+}
+
+fn warnings_for(
+    document: &stored::Plan,
+    plan: &Plan,
+    costs: &Costs,
+    request: &Request,
+) -> Vec<Warning> {
+    let mut all = warnings::for_costs(costs, document.enforce.is_some());
+    if let Some([low, high]) =
+        (document.saving_interval).filter(|&[low, high]| low <= 0.0 && high >= 0.0)
+    {
+        let message = format!(
+            "The saving's 95% interval, {} to {}, includes zero. The constant-time choice is as \
+             good, and assumes less.",
+            words::percent(low),
+            words::percent(high)
+        );
+        all.push(Warning::new(Code::TooClose, message));
+    }
+    let could_win = document.unmeasured.iter().filter(|gap| gap.could_win);
+    all.extend(could_win.map(|gap| Warning::new(Code::UnmeasuredKeys, &gap.message)));
+    all.extend(warnings::for_equilibrium(plan, costs));
+    if let Some(choice) = plan.choice().map(|choice| choice.offer.cell()) {
+        all.extend(warnings::stale(choice, costs));
+        let baseline = plan.baseline().filter(|_| !choice.constant_time());
+        all.extend(
+            baseline.and_then(|baseline| warnings::few_samples(baseline.offer.cell(), costs)),
+        );
+    }
+    if let Some(load) =
+        (request.capacity.load).filter(|&load| load > plan.game().threat().access_rate())
+    {
+        let message = format!(
+            "The load of {} is above the access rate of {}, which counts honest operations too. \
+             Unless the load is spread over several keys, raise the access rate and solve again.",
+            words::rate(load.hertz(), Round::Nearest),
+            words::rate(document.threat.access_rate, Round::Nearest),
+        );
+        all.push(Warning::new(Code::LoadAboveRate, message));
+    }
+    if costs.unit != Unit::Ns {
+        let message = format!(
+            "A plan in {} compares designs, but can't be enforced or sized for capacity. For one in time, {}.",
+            costs.unit,
+            costs.advice.in_new_table(
+                costs.subject,
+                "time",
+                vec![(Setting::Meter, "time".to_owned())]
+            )
+        );
+        all.push(Warning::new(Code::CountsOnly, message));
+    }
+    all
+}

@@ -1,0 +1,81 @@
+//! Warnings about the costs as a whole, which hold whatever the threat is.
+
+use ctopt_bucketing::Unit;
+use ctopt_formats::{Code, Warning};
+use ctopt_game::{Cell, Family};
+use ctopt_timings::printable;
+use ctopt_workloads::KeyKind;
+
+use super::cell::rsa_padding;
+use crate::costs::Costs;
+use crate::subject::Subject;
+use crate::words;
+
+/// A longer key whose median is below this share of a shorter one's is suspect. The medians of
+/// neighbouring sizes that were measured in turns differ by a few percent.
+const DRIFT_RATIO: f64 = 0.9;
+
+/// The warnings about `costs`. One cost is enough for a schedule that is `enforced`.
+pub fn for_costs(costs: &Costs, enforced: bool) -> Vec<Warning> {
+    let label = |cell: &Cell| words::cell(cell.backend(), cell.key_bits());
+    let mut warnings = costs.warnings.clone();
+    for (cell, top) in costs.menu.above_ceiling() {
+        let message = format!(
+            "{} was left out: with headroom it takes up to {}, which is above the ceiling. Raise \
+             the ceiling, or set it to auto.",
+            label(cell),
+            words::boundary(top, costs.unit)
+        );
+        warnings.push(Warning::new(Code::AboveCeiling, message));
+    }
+    let flat = (costs.menu.bucketed()).filter(|(_, bucketed)| bucketed.optima.len() == 1);
+    for (cell, _) in flat.filter(|_| !enforced && costs.menu.max_buckets().get() > 1) {
+        let message = format!(
+            "{} has one cost only, so it has no schedule of two buckets and did not compete. To \
+             weigh it, set a ceiling above that cost.",
+            label(cell)
+        );
+        warnings.push(Warning::new(Code::SingleValue, message));
+    }
+    warnings.extend(drift(costs.menu.cells(), costs.subject));
+    warnings.extend((costs.subject.keys.family() == Family::Rsa).then(rsa_padding));
+    warnings
+}
+
+/// Warns of each backend whose longer key was timed well below a shorter one, as happens when the
+/// machine's speed drifts between cells that don't take turns.
+pub fn drift<'a>(cells: impl Iterator<Item = &'a Cell>, subject: Subject) -> Vec<Warning> {
+    // Curves have code of their own for each size, and libraries for multiples of eight limbs.
+    let favoured = |cell: &Cell| {
+        subject.keys.modulus_bits().is_none() && cell.key_bits().div_ceil(64).is_multiple_of(8)
+    };
+    let comparable = |cell: &&Cell| {
+        cell.samples().unit() == Unit::Ns && subject.workload.key_kind() != KeyKind::Curve
+    };
+    let mut cells: Vec<&Cell> = cells.filter(comparable).collect();
+    cells.sort_by_key(|cell| (cell.backend(), cell.key_bits()));
+    let suspect = |pair: &&[&Cell]| {
+        (pair[1].median() as f64) < DRIFT_RATIO * pair[0].median() as f64
+            && (favoured(pair[0]) || !favoured(pair[1]))
+    };
+    let warn = |pair: &[&Cell]| {
+        let [shorter, longer] = [pair[0], pair[1]].map(|cell| {
+            format!(
+                "{} at {} bits",
+                words::cost(cell.median() as f64, Unit::Ns),
+                cell.key_bits()
+            )
+        });
+        let message = format!(
+            "{} took {shorter}, and only {longer}. The machine's speed probably drifted between the \
+             two, and that drift would pick the key size. Measure all sizes in one run, in turns: for \
+             your own code, with a [[costs.programs]] entry.",
+            printable(pair[0].backend())
+        );
+        Warning::new(Code::Drift, message)
+    };
+    let backends = cells.chunk_by(|a, b| a.backend() == b.backend());
+    backends
+        .filter_map(|own| own.windows(2).find(suspect).map(warn))
+        .collect()
+}

@@ -1,0 +1,9 @@
+//! What the reader of a result should know. Each warning gives the cause and a remedy.
+
+mod cell;
+mod costs;
+mod equilibrium;
+
+pub use cell::{blinding, ceiling, ceiling_share, chosen, few_samples, sample_count, stale};
+pub use costs::{drift, for_costs};
+pub use equilibrium::for_equilibrium;
