@@ -231,12 +231,9 @@ impl Request {
                 Ceiling::Value(cost.in_unit(unit).at(self.origin.of(Setting::Ceiling))?)
             }
         };
+        self.check_enforceable(unit)?;
         let headroom = match (self.terms.enforcement, unit) {
-            (Some(_), Unit::Ns) => Headroom::ENFORCED,
-            (Some(_), _) => {
-                return Err(ctopt_game::Error::EnforcedCounts(unit))
-                    .at(self.origin.of(Setting::Enforce));
-            }
+            (Some(_), _) => Headroom::ENFORCED,
             // Interrupts add a few to a hardware count, so boundaries must not hug the samples.
             (None, Unit::Instructions) if from_counter => Headroom::from_percent(1)?,
             (None, _) => Headroom::default_for(unit),
@@ -245,6 +242,16 @@ impl Request {
             self.buckets.headroom.unwrap_or(headroom),
             ceiling,
         ))
+    }
+
+    /// Refuses counts for a plan that is to be enforced.
+    pub(crate) fn check_enforceable(&self, unit: Unit) -> Result<()> {
+        match self.terms.enforcement {
+            Some(_) if unit != Unit::Ns => {
+                Err(ctopt_game::Error::EnforcedCounts(unit)).at(self.origin.of(Setting::Enforce))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The user's program for a backend, if it has one.

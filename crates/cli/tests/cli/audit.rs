@@ -154,3 +154,139 @@ fn a_cell_that_the_latest_run_left_out_draws_a_warning() {
 fn a_tolerance_of_one_is_ambiguous() {
     deployed().refuses(&format!("{AUDIT} --tolerance 1"), &["`1%`"]);
 }
+
+#[test]
+fn nothing_in_the_plan_is_trusted() {
+    for (pointer, value, code) in [
+        ("/choice/max_queries", json!(1e18), "budget"),
+        ("/choice/max_queries", json!(null), "budget"),
+        ("/choice/exponent_bits", json!(256), "inconsistent-plan"),
+        ("/choice/buckets", json!(2), "inconsistent-plan"),
+        ("/proved", json!(true), "inconsistent-plan"),
+        ("/choice/key_bits", json!(2048), "negative-margin"),
+    ] {
+        let sandbox = deployed();
+        let mut plan = sandbox.read_json("plan.json");
+        *plan.pointer_mut(pointer).unwrap() = value;
+        sandbox.write("plan.json", plan.to_string());
+        let audit = sandbox.run(&format!("{AUDIT} --json")).ends(1).json();
+        assert!(
+            audit["safe"] == false && codes(&audit["failures"])[0] == code,
+            "{pointer}"
+        );
+    }
+    // At this rate the key is safe against the raised reference, but its budget no longer is.
+    let raised = deployed()
+        .run(&format!(
+            "{AUDIT} --reference-bits 2050 --access-rate 1/s --json"
+        ))
+        .ends(1)
+        .json();
+    assert_eq!(codes(&raised["failures"]), ["budget"]);
+}
+
+#[test]
+fn a_constant_time_plan_says_when_it_has_become_slower_and_fails_when_leaky() {
+    let sandbox = deployed();
+    sandbox.write(
+        "costs.json",
+        table(&[cell("ct-mine", 2048, 1000)]).to_string(),
+    );
+    sandbox.run("solve --config c.toml --out plan.json").ends(0);
+    assert!(!codes(&sandbox.json(AUDIT)["warnings"]).contains(&"slower-than-planned"));
+    let mut slower = cell("ct-mine", 2048, 6500);
+    sandbox.write(
+        "costs.json",
+        table(std::slice::from_ref(&slower)).to_string(),
+    );
+    assert!(codes(&sandbox.json(AUDIT)["warnings"]).contains(&"slower-than-planned"));
+    slower["constant_time"] = json!(false);
+    sandbox.write("costs.json", table(&[slower]).to_string());
+    assert_eq!(
+        codes(&sandbox.run(&format!("{AUDIT} --json")).ends(1).json()["failures"]),
+        ["not-constant-time"]
+    );
+}
+
+#[test]
+fn timings_on_the_boundaries_are_padded_ones_and_no_overruns() {
+    let plan = deployed().read_json("plan.json");
+    let boundaries = plan["choice"]["boundaries"].as_array().unwrap();
+    let at = |index: usize| boundaries[index].as_u64().unwrap() + 150;
+    let mut padded = cell("leaky-window", 2081, 1);
+    padded["samples"] = (0..1000)
+        .map(|sample| at(if sample == 7 { 2 } else { sample % 2 }))
+        .collect();
+    let audit = audit_on(std::slice::from_ref(&padded), "").ends(0).json();
+    assert!(audit["overruns"] == 0 && codes(&audit["warnings"]).contains(&"already-padded"));
+
+    // The padder releases a true overrun at twice the last boundary.
+    let mut overran = padded.clone();
+    overran["samples"][9] = json!(2 * at(2));
+    assert_eq!(audit_on(&[overran], "").ends(1).json()["overruns"], 1);
+    // What bench timed itself was never padded, wherever it sits.
+    padded["blinding"] = json!("fresh");
+    assert_eq!(audit_on(&[padded], "").ends(1).json()["overruns"], 1);
+}
+
+#[test]
+fn an_enforced_plan_survives_a_stall_and_not_a_greater_residual() {
+    use crate::enforced::{IN_GROUP, in_group};
+    let sandbox = in_group(9_000_000);
+    sandbox
+        .run(&format!("solve {IN_GROUP} --out plan.json"))
+        .ends(0);
+    let audit = |flags: &str, status| {
+        sandbox
+            .run(&format!("audit {flags} --plan plan.json --json"))
+            .ends(status)
+            .json()
+    };
+    assert_eq!(
+        audit(&IN_GROUP.replace("--enforce", ""), 0)["enforce"]["dither_ns"],
+        200_000
+    );
+    for flags in ["--residual 20us", "--machine-kinds 2"] {
+        assert_eq!(audit(&format!("{IN_GROUP} {flags}"), 1)["safe"], false);
+    }
+
+    let mut costs = sandbox.read_json("costs.json");
+    costs["cells"][2]["samples"][0] = json!(900_000_000);
+    sandbox.write("costs.json", costs.to_string());
+    assert!(codes(&audit(IN_GROUP, 0)["warnings"]).contains(&"deadline-misses"));
+    (1..20).for_each(|sample| costs["cells"][2]["samples"][sample] = json!(900_000_000));
+    sandbox.write("costs.json", costs.to_string());
+    let stalled = audit(IN_GROUP, 1);
+    assert!(stalled["safe"] == true && codes(&stalled["failures"]).contains(&"overrun"));
+}
+
+#[test]
+fn a_plans_own_residual_is_not_trusted() {
+    use crate::enforced::{IN_GROUP, in_group};
+    let sandbox = in_group(9_000_000);
+    let optimistic = "--residual 100ns --dither 200us";
+    sandbox
+        .run(&format!("solve {IN_GROUP} {optimistic} --out plan.json"))
+        .ends(0);
+    let audit = format!(
+        "audit {} --plan plan.json",
+        IN_GROUP.replace("--enforce", "")
+    );
+    has(
+        &sandbox.run(&audit).ends(1).stdout,
+        &["assumed a residual of 100 ns"],
+    );
+    sandbox.run(&format!("{audit} {optimistic}")).ends(0);
+}
+
+#[test]
+fn a_plan_that_a_windows_shell_saved_is_read() {
+    let sandbox = deployed();
+    let utf16 = Vec::from_iter(
+        format!("\u{feff}{}", sandbox.read("plan.json"))
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes),
+    );
+    sandbox.write("plan.json", utf16);
+    sandbox.run(AUDIT).ends(0);
+}

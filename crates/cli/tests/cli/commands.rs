@@ -6,10 +6,10 @@ use serde_json::json;
 use crate::bench::cells;
 use crate::support::*;
 
-const BENCH: &str = "bench --config sub/c.toml";
+pub const BENCH: &str = "bench --config sub/c.toml";
 
 /// A folder with a config in `sub` that has these commands, each a backend, a `run` and more keys.
-fn with_commands(commands: &[(&str, &str, &str)]) -> Sandbox {
+pub fn with_commands(commands: &[(&str, &str, &str)]) -> Sandbox {
     let sandbox = Sandbox::new();
     let mut config =
         "[threat]\nkey_lifetime = '1 year'\naccess_rate = 100\n[key]\nreference_bits = 512\n\
@@ -24,7 +24,7 @@ fn with_commands(commands: &[(&str, &str, &str)]) -> Sandbox {
     sandbox
 }
 
-const GOOD: (&str, &str, &str) = ("good", r"['printf', '%s\n', '{key_bits}', '{samples}']", "");
+pub const GOOD: (&str, &str, &str) = ("good", r"['printf', '%s\n', '{key_bits}', '{samples}']", "");
 
 #[test]
 fn bench_alone_runs_a_command_and_with_no_shell() {

@@ -31,6 +31,7 @@ pub fn run(
     let mut store = Store::open(request, mode)?;
     let subject = Subject::of(request, store.precedent())?;
     let game;
+    request.check_enforceable(request.bench.meter.unit())?;
     let sizes = match &request.bench.key_bits {
         Some(bits) => Sizes::Listed(bits),
         None => {

@@ -1,0 +1,172 @@
+//! Nothing of the user's is lost: not an input, a link, a label, or an unfinished run.
+#![cfg(unix)]
+
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use serde_json::json;
+
+use crate::bench::cells;
+use crate::commands::{BENCH, GOOD, with_commands};
+use crate::support::*;
+
+#[test]
+fn no_output_replaces_an_input_under_any_name() {
+    let sandbox = Sandbox::new();
+    let (timings, costs) = (
+        "class,time_us\na,5\nb,6\n",
+        table(&[cell("ct", 2048, 9)]).to_string(),
+    );
+    sandbox.write("t.svg", timings);
+    sandbox.write("c.svg", &costs);
+    symlink("c.svg", sandbox.path("link.svg")).unwrap();
+    for command in [
+        "bucket t.svg -b 2 --plot t.svg".to_owned(),
+        "check t.svg --plot ./t.svg".to_owned(),
+        format!("solve {THREAT} --costs c.svg --plot link.svg"),
+        format!("sweep {THREAT} --vary access-rate --costs link.svg --plot c.svg"),
+        "bench --config t.svg --key-bits 512 --plot t.svg".to_owned(),
+    ] {
+        sandbox.run(&command).ends(2);
+    }
+    sandbox.refuses(
+        "bench --key-bits 512 --costs c.svg --plot link.svg",
+        &["both"],
+    );
+    sandbox.refuses(
+        &format!("solve {THREAT} --costs c.svg --out new.svg --plot ./new.svg"),
+        &["both"],
+    );
+    assert_eq!(
+        (sandbox.read("t.svg"), sandbox.read("c.svg")),
+        (timings.to_owned(), costs)
+    );
+}
+
+#[test]
+fn a_dangling_link_is_written_through_and_a_read_only_file_is_kept() {
+    let sandbox = Sandbox::new();
+    sandbox.write("sub/kept", "mine");
+    symlink("target.txt", sandbox.path("sub/link")).unwrap();
+    sandbox
+        .run(&format!("keysize {THREAT} --out sub/link"))
+        .ends(0);
+    assert!(
+        sandbox.path("sub/link").is_symlink() && sandbox.read("sub/target.txt").contains("2066")
+    );
+
+    symlink("loop", sandbox.path("loop")).unwrap();
+    sandbox.refuses(&format!("keysize {THREAT} --out loop"), &["circle"]);
+    std::fs::set_permissions(sandbox.path("sub/kept"), PermissionsExt::from_mode(0o444)).unwrap();
+    sandbox.refuses(&format!("keysize {THREAT} --out sub/kept"), &["read-only"]);
+    sandbox.refuses(
+        "bench --key-bits 512 --replace --costs sub/kept",
+        &["read-only"],
+    );
+    assert_eq!(sandbox.read("sub/kept"), "mine");
+}
+
+/// A command that prints the file `cost`, and so fails while there is none.
+const FROM_FILE: (&str, &str, &str) = ("mine", "['cat', 'cost', 'cost']", "");
+
+#[test]
+fn resuming_finishes_a_measurement_of_cells_that_the_table_already_has() {
+    for (backends, first) in [("good,mine", ""), ("mine", ""), ("good,mine", "--replace")] {
+        let sandbox = with_commands(&[GOOD, FROM_FILE]);
+        let bench = format!("{BENCH} --backend {backends}");
+        sandbox.write("sub/cost", "1\n");
+        sandbox.run(&format!("{bench} --key-bits 600,700")).ends(0);
+        std::fs::remove_file(sandbox.path("sub/cost")).unwrap();
+        sandbox.run(&format!("{bench} {first}")).ends(2);
+        sandbox.run(&format!("{bench} --resume")).ends(2);
+
+        sandbox.write("sub/cost", "9\n");
+        let ran = sandbox.run(&format!("{bench} --resume --json")).ends(0);
+        has(&ran.stderr, &["Measuring 1 cell "]);
+        let (table, names) = (ran.json(), sandbox.path("sub").read_dir().unwrap().count());
+        let index = cells(&table)
+            .iter()
+            .position(|&cell| cell == ("mine", 600))
+            .unwrap();
+        assert_eq!(table["cells"][index]["samples"], json!([9000, 9000]));
+        assert_eq!(
+            (cells(&table).contains(&("mine", 700)), names),
+            (first.is_empty(), 3)
+        );
+    }
+}
+
+#[test]
+fn resuming_other_cells_does_not_forget_those_that_are_owed() {
+    let sandbox = with_commands(&[GOOD, FROM_FILE]);
+    let bench = format!("{BENCH} --backend good,mine");
+    sandbox.write("sub/cost", "1\n");
+    sandbox.run(&bench).ends(0);
+    sandbox.write("sub/cost", "broken\n");
+    sandbox.run(&bench).ends(2);
+    has(
+        &sandbox
+            .run(&format!("{BENCH} --backend good --resume"))
+            .ends(0)
+            .stderr,
+        &["mine at 600 bits again"],
+    );
+    sandbox.write("sub/cost", "9\n");
+    assert_eq!(
+        sandbox.json(&format!("{bench} --resume"))["cells"][1]["samples"][0],
+        9000
+    );
+}
+
+#[test]
+fn two_signals_at_once_are_one_interrupt() {
+    let twice = "['sh', '-c', 'owner=$(cat pid); kill -INT $owner; kill -INT $owner; kill -INT $owner; sleep 1000']";
+    let sandbox = with_commands(&[GOOD, ("interrupts", twice, "")]);
+    let script = format!("echo $$ >sub/pid; exec \"$0\" {BENCH}");
+    let mut shell = std::process::Command::new("sh");
+    shell
+        .args(["-c", &script, env!("CARGO_BIN_EXE_ctopt")])
+        .current_dir(sandbox.path(""));
+    Ran::from(shell.output().unwrap()).ends(130);
+    assert_eq!(
+        cells(&sandbox.read_json("sub/costs.partial.json")),
+        [("good", 600)]
+    );
+}
+
+#[test]
+fn unknown_fields_take_little_memory_and_are_kept() {
+    let sandbox = Sandbox::new();
+    let bulk = format!("[{}0]", "0,".repeat(5_000_000));
+    let costs = table(&[cell("ct", 512, 9)]).to_string();
+    sandbox.write(
+        "costs.json",
+        costs
+            .replace("\"unit\"", &format!("\"x\":{bulk},\"unit\""))
+            .replace("\"samples\"", &format!("\"y\":{bulk},\"samples\"")),
+    );
+    // As parsed values, these 20 MB would take over 300.
+    for command in [
+        format!("solve {} --costs costs.json", THREAT.replace("2048", "512")),
+        "bench --key-bits 512 --samples 1 --costs costs.json".to_owned(),
+    ] {
+        let mut shell = std::process::Command::new("sh");
+        shell.args([
+            "-c",
+            &format!("ulimit -d 250000; exec \"$0\" {command}"),
+            env!("CARGO_BIN_EXE_ctopt"),
+        ]);
+        Ran::from(shell.current_dir(sandbox.path("")).output().unwrap()).ends(0);
+    }
+    assert_eq!(sandbox.read("costs.json").matches(&bulk).count(), 2);
+}
+
+#[test]
+fn old_cells_keep_the_library_that_measured_them() {
+    let mut costs = table(&[cell("gmp-powm", 512, 9)]);
+    costs["versions"] = json!({"gmp-powm": "GMP 0.1"});
+    let sandbox = Sandbox::new();
+    sandbox.write("costs.json", costs.to_string());
+    let added =
+        sandbox.json("bench --key-bits 512 --samples 1 --backend ct-window --costs costs.json");
+    assert_eq!(added["cells"][1]["library"], "GMP 0.1");
+}
