@@ -237,6 +237,9 @@ fn queries(threat: &Threat, choice: &Candidate) -> String {
     ) else {
         return "no limit, as the time reveals nothing".to_owned();
     };
+    if most == threat.queries {
+        return format!("at most {} under one key, which is the threat's", words::count(most));
+    }
     format!(
         "at most {} under one key: {} for {}, or {} for {}",
         words::figure(most as f64, 4, Round::Down),
