@@ -1,4 +1,4 @@
-//! The JSON of benchmark tools, and the output of `go test -bench`.
+//! The JSON of benchmark tools, JSON lines, and the output of `go test -bench`.
 
 #![no_main]
 

@@ -2,12 +2,14 @@
 
 use ctopt_timings::{Error, Options, leak, printable, read, read_classes};
 
-/// Splits an input into its first line, `UNIT|COLUMN`, and the timing file after it.
+/// Splits an input into its first line, `UNIT|COLUMN|CLASS`, and the timing file after it.
 pub fn options_and_file(input: &[u8]) -> (Options, &[u8]) {
     let mut parts = input.splitn(2, |&byte| byte == b'\n');
     let first = String::from_utf8_lossy(parts.next().unwrap_or_default());
-    let (unit, column) = first.split_once('|').unwrap_or((&first, ""));
-    let options = Options::new(unit.parse().ok(), column.parse().ok());
+    let mut fields = first.split('|');
+    let mut field = || fields.next().unwrap_or_default();
+    let options = Options::new(field().parse().ok(), field().parse().ok());
+    let options = options.with_class(field().parse().ok());
     (options, parts.next().unwrap_or_default())
 }
 
@@ -47,6 +49,14 @@ pub fn check_timing_file(file: &[u8], options: &Options) {
         Ok(classes) => {
             check_printable(&classes.notes);
             check_printable(&classes.names);
+            // Both forms hold the same observations, each rounded once.
+            let both = classes
+                .observations
+                .iter()
+                .zip(classes.thousandths.iter().flatten());
+            for (&(class, whole), &(same, thousandths)) in both {
+                assert!(class == same && (whole * 1000).abs_diff(thousandths) <= 500);
+            }
             let report = leak::compare(&classes.observations, 1);
             assert!(!report.samples.contains(&0));
             let numbers = [report.t, report.threshold, report.detectable];

@@ -43,6 +43,9 @@ fn for_file(remedy: FileRemedy) -> Option<&'static str> {
         FileRemedy::PickSeries => "Add --column NAME (or `column` in the config).",
         FileRemedy::PickTwoSeries => "Add --column A,B.",
         FileRemedy::PickClassColumn => "Add --class NAME.",
+        FileRemedy::PickTwoSeriesOrClassColumn => {
+            "Add --column A,B, or --column TIME --class NAME."
+        }
         _ => return None,
     })
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
 use ctopt_timings::leak::{Class, compare};
 use ctopt_timings::{Options, read, saving_interval};
+use flate2::{Compression, read::GzEncoder};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -19,7 +20,7 @@ fn timings(count: usize) -> Vec<u64> {
 
 fn reading(criterion: &mut Criterion) {
     type Row = fn(&mut String, usize, u64) -> std::fmt::Result;
-    let formats: [(&str, &str, Row, &str); 4] = [
+    let formats: [(&str, &str, Row, &str); 5] = [
         (
             "plain",
             "time_ns\n",
@@ -36,6 +37,12 @@ fn reading(criterion: &mut Criterion) {
             "spreadsheet",
             "run;host;Latency (ms)\r\n",
             |file, run, ns| write!(file, "{run};\"eu\";3,{:06}\r\n", ns % 1_000_000),
+            "",
+        ),
+        (
+            "gzipped JSON lines",
+            "",
+            |file, _, ns| writeln!(file, r#"{{"path":"/sign","status":200,"took_ns":{ns}}}"#),
             "",
         ),
         (
@@ -56,10 +63,17 @@ fn reading(criterion: &mut Criterion) {
                 for (run, ns) in timings(count).into_iter().enumerate() {
                     row(&mut file, run, ns).unwrap();
                 }
-                file + end
+                file += end;
+                if !name.starts_with("gzipped") {
+                    return file.into_bytes();
+                }
+                let mut packed = Vec::new();
+                let mut encoder = GzEncoder::new(file.as_bytes(), Compression::fast());
+                std::io::copy(&mut encoder, &mut packed).unwrap();
+                packed
             });
             group.bench_function(format!("{name}/{count}"), |bencher| {
-                let file = file.as_bytes();
+                let file = file.as_slice();
                 bencher.iter(|| read(black_box(file), &Options::default()).unwrap());
             });
         }

@@ -1,60 +1,55 @@
-//! Turns a stream of cells into whole costs, settling their unit and decimal mark.
+//! Turns a stream of cells into costs, settling their unit and decimal mark.
 
 use ctopt_bucketing::Unit;
 
-use crate::error::{Result, UNIT_OPTION, refusal};
-use crate::number::Mark;
+use crate::error::{Result, refusal};
+use crate::number::{FineCost, Mark};
 use crate::quantity::{self, Quantity};
+use crate::reading::{Reading, no_timings};
 use crate::text::quoted;
 use crate::unit::UNIT_NAMES;
 use crate::{SourceUnit, limits};
 
-/// The unit of a column's bare numbers, and who said so.
+/// The unit of a column's bare numbers, as the file states it and as the user gives it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Declared {
-    unit: Option<SourceUnit>,
-    by_file: bool,
+    file: Option<SourceUnit>,
+    given: Option<SourceUnit>,
 }
 
 impl Declared {
-    /// From what the file says and what the user says, which must agree.
-    pub(crate) fn new(file: Option<SourceUnit>, option: Option<SourceUnit>) -> Result<Self> {
-        let agreed = file.map(|unit| unit.agreed(option)).transpose()?;
-        Ok(Self {
-            unit: agreed.or(option),
-            by_file: file.is_some(),
-        })
+    /// Refuses two units that disagree.
+    pub(crate) fn new(file: Option<SourceUnit>, given: Option<SourceUnit>) -> Result<Self> {
+        let file = file.map(|unit| unit.agreed(given)).transpose()?;
+        Ok(Self { file, given })
     }
 
-    /// The same, for a row that gives its unit in another cell.
-    pub(crate) fn with(self, unit: SourceUnit, option: Option<SourceUnit>) -> Result<Self> {
-        let declared = Self::new(Some(unit), option)?;
-        self.of("the value", Some(unit))?;
-        Ok(declared)
+    /// Adds a unit that the file states in another place: a cell or a comment, written as `text`.
+    #[inline]
+    pub(crate) fn and(self, unit: SourceUnit, text: &str) -> Result<Self> {
+        match self.file {
+            Some(column) if column != unit => Err(refusal!(
+                Unit,
+                "{} states the unit {unit}, but its column is in {column}; convert the values to \
+                 one unit, or remove the unit that is wrong",
+                quoted(text)
+            )),
+            _ => Self::new(Some(unit), self.given),
+        }
     }
 
     /// The unit of a cell, which may state its own.
     #[inline]
     fn of(self, text: &str, own: Option<SourceUnit>) -> Result<SourceUnit> {
-        match (self.unit, own) {
-            (Some(declared), Some(own)) if declared != own => Err(refusal!(
-                Unit,
-                "{} is in {own}, but {} says {declared}; remove the unit that is wrong",
-                quoted(text),
-                if self.by_file {
-                    "its column"
-                } else {
-                    UNIT_OPTION
-                }
-            )),
-            (Some(unit), _) | (_, Some(unit)) => Ok(unit),
-            (None, None) => Err(refusal!(
-                Unit,
-                "{} has no unit; give one with {UNIT_OPTION}, or in the header, as in `time_ms`. \
-                 The units are {UNIT_NAMES}",
+        let declared = own.map_or(Ok(self), |own| self.and(own, text))?;
+        declared.file.or(declared.given).ok_or_else(|| {
+            refusal!(
+                Unit => GiveUnit,
+                "{} has no unit; give one, or put it in the header, as in `time_ms`. The units \
+                 are {UNIT_NAMES}",
                 quoted(text)
-            )),
-        }
+            )
+        })
     }
 }
 
@@ -63,7 +58,7 @@ struct Undecided {
     line: u64,
     text: String,
     /// Every value so far, read with a decimal comma.
-    comma_values: Vec<u64>,
+    comma_values: Vec<FineCost>,
     /// The first cell that the default, a decimal point, would not do for.
     blocker: Option<(u64, String)>,
     /// Whether the values are in nanoseconds or counts, which seldom have three decimals.
@@ -74,7 +69,7 @@ struct Undecided {
 #[derive(Default)]
 pub(crate) struct Collector {
     /// Read with the settled mark, or until then with a decimal point.
-    values: Vec<u64>,
+    values: Vec<FineCost>,
     unit: Option<Unit>,
     settled: Option<(Mark, u64)>,
     undecided: Option<Undecided>,
@@ -83,8 +78,8 @@ pub(crate) struct Collector {
 }
 
 impl Collector {
-    pub(crate) fn is_empty(&self) -> bool {
-        self.values.is_empty()
+    pub(crate) fn count(&self) -> usize {
+        self.values.len()
     }
 
     /// Adds the trimmed cell `text`, from the line given.
@@ -158,11 +153,7 @@ impl Collector {
     }
 
     /// The costs. `hint` is the mark that the file's other numbers use, if they show one.
-    pub(crate) fn finish(
-        mut self,
-        hint: Option<Mark>,
-        notes: &mut Vec<String>,
-    ) -> Result<(Unit, Vec<u64>)> {
+    pub(crate) fn finish(mut self, hint: Option<Mark>, mut notes: Vec<String>) -> Result<Reading> {
         if let (None, Some(mark)) = (self.settled, hint) {
             self.settle(mark, 0);
         }
@@ -181,43 +172,9 @@ impl Collector {
             ));
         }
         let unit = self.unit.ok_or_else(no_timings)?;
-        Ok((unit, self.values))
-    }
-}
-
-pub(crate) fn no_timings() -> crate::Error {
-    refusal!(
-        NotTimings,
-        "there are no timings; give one number a line, a table with a column of them, or a \
-         benchmark tool's results with their samples"
-    )
-}
-
-/// Tells of values that are legal but seldom meant.
-pub(crate) fn remark_on(values: &[u64], notes: &mut Vec<String>) {
-    let zeros = values.iter().filter(|&&value| value == 0).count();
-    if zeros > 0 {
-        notes.push(format!(
-            "{zeros} of the {} values are zero, and were kept; check that they are real timings",
-            values.len()
-        ));
-    }
-    let Some((&last, rest)) = values.split_last() else {
-        return;
-    };
-    // Twelve values in random order are sorted once in 5 · 10^8 times.
-    if values.len() >= 12 && values.is_sorted() && values[0] != last {
-        notes.push(
-            "the values only rise; check that they are durations, not timestamps or running \
-             totals. If they were sorted, intervals can't allow for bursts of noise"
-                .to_owned(),
-        );
-    }
-    let sum: u128 = rest.iter().map(|&value| u128::from(value)).sum();
-    if rest.len() >= 3 && sum.abs_diff(last.into()) * 1000 < sum {
-        notes.push(
-            "the last value is the sum of the others, and was kept; remove it if it is a total"
-                .to_owned(),
-        );
+        Ok(Reading {
+            notes,
+            ..Reading::new(unit, self.values)
+        })
     }
 }

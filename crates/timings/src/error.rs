@@ -2,11 +2,6 @@
 
 use std::{fmt, io};
 
-/// How messages name the option that gives a unit.
-pub(crate) const UNIT_OPTION: &str = "`--unit` (or `unit` in the config)";
-/// How messages name the option that picks a series.
-pub(crate) const COLUMN_OPTION: &str = "`--column` (or `column` in the config)";
-
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// The cause of an [`Error`], for callers that react to it.
@@ -44,9 +39,11 @@ pub enum Remedy {
     PickTwoSeries,
     /// Name the column of classes.
     PickClassColumn,
+    /// Give the column as `A,B`, or else give the column of timings and name that of classes.
+    PickTwoSeriesOrClassColumn,
 }
 
-/// A refusal. It displays the place and the remedy, but not the file's name. Text that it quotes
+/// A refusal. It displays the place and what to do, but not the file's name. Text that it quotes
 /// from the input is safe for a terminal.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error(Box<Details>);
@@ -73,6 +70,12 @@ impl Error {
     /// Gives the error a line, unless it has one.
     pub(crate) fn at(mut self, line: u64) -> Self {
         self.0.line.get_or_insert(line);
+        self
+    }
+
+    /// Names the option that would settle the error.
+    pub(crate) fn asking(mut self, remedy: Remedy) -> Self {
+        self.0.remedy = Some(remedy);
         self
     }
 
@@ -105,12 +108,23 @@ impl std::error::Error for Error {}
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
-        Self::new(ErrorKind::Io, format!("can't be read: {error}"))
+        use io::ErrorKind::{InvalidInput, UnexpectedEof};
+        match error.kind() {
+            // Files and pipes give neither of these, and the gzip decoder gives no other.
+            InvalidInput | UnexpectedEof => Self::new(
+                ErrorKind::Malformed,
+                format!("the compressed data is damaged or cut short ({error}); copy it again"),
+            ),
+            _ => Self::new(ErrorKind::Io, format!("can't be read: {error}")),
+        }
     }
 }
 
-/// An [`Error`] of the named kind, with a formatted message.
+/// An [`Error`] of the named kind, perhaps `=>` a [`Remedy`], with a formatted message.
 macro_rules! refusal {
+    ($kind:ident => $remedy:ident, $($message:tt)+) => {
+        refusal!($kind, $($message)+).asking($crate::Remedy::$remedy)
+    };
     ($kind:ident, $($message:tt)+) => {
         $crate::Error::new($crate::ErrorKind::$kind, format!($($message)+))
     };

@@ -8,23 +8,29 @@
 
 #![forbid(unsafe_code)]
 
+mod batches;
+mod benchmarks;
 mod bootstrap;
 mod collect;
 mod distinct;
 mod error;
+mod formats;
+mod json;
 pub mod leak;
 pub mod limits;
 mod lines;
+mod name;
 mod number;
 mod options;
+mod program;
 mod quantity;
+mod reading;
 mod series;
 mod setting;
 mod source;
 mod student;
 mod table;
 mod text;
-mod tools;
 mod unit;
 
 pub use bootstrap::saving_interval;

@@ -1,5 +1,5 @@
 //! The limits on input. They are far above real use, and make every read end, even of an endless
-//! stream.
+//! stream. Those on bytes count the text, after a gzipped file is unpacked.
 
 use crate::error::{Result, refusal};
 
@@ -11,7 +11,7 @@ pub const LINE_BYTES: usize = 1 << 20;
 pub const LINES: u64 = 250_000_000;
 /// The most bytes in a file of lines.
 pub const TEXT_BYTES: u64 = 4 << 30;
-/// The most bytes in a JSON file, which is held in memory whole.
+/// The most bytes in a JSON document, which is held in memory whole.
 pub const JSON_BYTES: usize = 256 << 20;
 /// The most columns in a table, and the most series in any file.
 pub const COLUMNS: usize = 10_000;

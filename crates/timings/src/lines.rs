@@ -1,52 +1,41 @@
-//! A stream as numbered lines, within the limits.
+//! Text as numbered lines, within the limits, and which lines are comments.
 
-use std::borrow::Cow;
-use std::io::{self, Read};
-use std::ops::Range;
+use std::io::BufRead;
 
 use crate::error::{Result, refusal};
 use crate::limits;
-use crate::text::decode_narrow;
+use crate::name::stated_unit;
+use crate::text::trim;
 
-const CHUNK_BYTES: usize = 64 << 10;
+/// How many rows decide the format and the layout.
+pub(crate) const HEAD_ROWS: usize = 1000;
 
-/// Splits a stream at LF, CRLF or CR. It holds one chunk and one line at most.
-pub(crate) struct Lines<R> {
-    source: R,
-    /// Decoded lines, of which `text[next..]` are unread. Decoding a chunk at a time costs far less
-    /// than a line at a time.
-    text: String,
-    next: usize,
-    current: Range<usize>,
-    /// The bytes after the last line break so far.
-    pending: Vec<u8>,
+/// Splits UTF-8 at LF, CRLF or CR, and passes over blank lines and Markdown's code fences.
+pub(crate) struct Lines<'a> {
+    source: Box<dyn BufRead + 'a>,
+    line: String,
     after_cr: bool,
-    ended: bool,
     number: u64,
     bytes: u64,
-    /// The bytes since [`Self::found_data`].
-    gap: usize,
+    /// What `bytes` was at the last call of [`Self::found_data`].
+    last_data: u64,
 }
 
-impl<R: Read> Lines<R> {
-    pub(crate) fn new(source: R) -> Self {
+impl<'a> Lines<'a> {
+    pub(crate) fn new(source: impl BufRead + 'a) -> Self {
         Self {
-            source,
-            text: String::new(),
-            next: 0,
-            current: 0..0,
-            pending: Vec::new(),
+            source: Box::new(source),
+            line: String::new(),
             after_cr: false,
-            ended: false,
             number: 0,
             bytes: 0,
-            gap: 0,
+            last_data: 0,
         }
     }
 
     /// The current line, without its end.
     pub(crate) fn line(&self) -> &str {
-        &self.text[self.current.clone()]
+        &self.line
     }
 
     /// The current line's number, from 1.
@@ -56,101 +45,122 @@ impl<R: Read> Lines<R> {
 
     /// Says that the current line held data, so the stream is not endless filler.
     pub(crate) fn found_data(&mut self) {
-        self.gap = 0;
+        self.last_data = self.bytes;
     }
 
     /// Moves to the next line, and says whether there is one.
     pub(crate) fn advance(&mut self) -> Result<bool> {
-        loop {
-            if self.next >= self.text.len() && !self.refill()? {
-                return Ok(false);
-            }
-            let rest = &self.text.as_bytes()[self.next..];
-            if std::mem::take(&mut self.after_cr) && rest[0] == b'\n' {
-                self.next += 1;
-                continue;
-            }
-            let length = memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
-            self.after_cr = rest.get(length) == Some(&b'\r');
-            self.current = self.next..self.next + length;
-            self.next += length + 1;
+        while self.read()? {
             self.number += 1;
-            self.gap += length + 1;
-            if length > limits::LINE_BYTES {
-                return Err(too_long().at(self.number));
+            self.check_limits().map_err(|error| error.at(self.number))?;
+            if !is_blank(&self.line) {
+                return Ok(true);
             }
-            if self.gap > limits::GAP_BYTES {
-                return Err(no_data().at(self.number));
-            }
-            return Ok(true);
         }
+        Ok(false)
     }
 
-    /// Replaces `text` by the next whole lines, and says whether there were any.
-    fn refill(&mut self) -> Result<bool> {
-        let mut whole = 0;
-        while whole == 0 && !self.ended {
-            if self.pending.len() > limits::LINE_BYTES {
-                return Err(too_long().at(self.number + 1));
-            }
-            let old = self.pending.len();
-            let count = read_more(&mut self.source, &mut self.pending, CHUNK_BYTES)?;
-            self.bytes += count as u64;
-            self.ended = count < CHUNK_BYTES;
-            let last_break = self.pending[old..].iter().rposition(is_break);
-            whole = last_break.map_or(0, |index| old + index + 1);
+    /// `BufRead::read_line` would do, but for the lone CR that old spreadsheets end lines with.
+    fn read(&mut self) -> Result<bool> {
+        if self.after_cr && self.source.fill_buf()?.starts_with(b"\n") {
+            self.source.consume(1);
         }
-        if self.bytes > limits::TEXT_BYTES || self.number > limits::LINES {
-            return Err(refusal!(
-                Limit,
+        let mut line = std::mem::take(&mut self.line).into_bytes();
+        line.clear();
+        let start = self.bytes;
+        while line.len() <= limits::LINE_BYTES {
+            let chunk = self.source.fill_buf()?;
+            let end = memchr::memchr2(b'\n', b'\r', chunk);
+            line.extend_from_slice(&chunk[..end.unwrap_or(chunk.len())]);
+            self.after_cr = end.is_some_and(|end| chunk[end] == b'\r');
+            let used = end.map_or(chunk.len(), |end| end + 1);
+            self.source.consume(used);
+            self.bytes += used as u64;
+            if end.is_some() || used == 0 {
+                break;
+            }
+        }
+        // Only a line that was cut at the limit can end inside a character.
+        self.line = String::from_utf8(line).unwrap_or_else(|cut| "?".repeat(cut.as_bytes().len()));
+        Ok(self.bytes > start)
+    }
+
+    fn check_limits(&self) -> Result<()> {
+        let excess = if self.line.len() > limits::LINE_BYTES {
+            format!(
+                "the line is longer than the limit of {} MiB; write one timing a line",
+                limits::LINE_BYTES >> 20
+            )
+        } else if self.bytes - self.last_data > limits::GAP_BYTES as u64 {
+            format!(
+                "{} MiB have gone by without a timing, which is the limit; remove the blank \
+                 lines, comments and other text",
+                limits::GAP_BYTES >> 20
+            )
+        } else if self.bytes > limits::TEXT_BYTES || self.number > limits::LINES {
+            format!(
                 "the input is beyond the limit of {} GiB or {} lines; keep only the timings, or \
                  measure a shorter run",
                 limits::TEXT_BYTES >> 30,
                 limits::LINES
-            ));
-        }
-        if self.ended {
-            whole = self.pending.len();
-        }
-        self.text.clear();
-        let chunk = &self.pending[..whole];
-        match std::str::from_utf8(chunk) {
-            Ok(text) => self.text.push_str(text),
-            // Line by line, so that a line's reading doesn't depend on where the chunks fall.
-            Err(_) => {
-                let lines = chunk.split_inclusive(is_break);
-                self.text
-                    .extend::<Vec<Cow<str>>>(lines.map(decode_narrow).collect());
-            }
-        }
-        self.pending.drain(..whole);
-        (self.next, self.current) = (0, 0..0);
-        Ok(whole > 0)
+            )
+        } else {
+            return Ok(());
+        };
+        Err(refusal!(Limit, "{excess}"))
     }
 }
 
-/// Appends up to `count` bytes, and fewer only at the end of the stream.
-pub(crate) fn read_more(source: impl Read, bytes: &mut Vec<u8>, count: usize) -> io::Result<usize> {
-    source.take(count as u64).read_to_end(bytes)
+/// A line with its number.
+pub(crate) type Line = (u64, String);
+
+/// The first lines of a file that are no comments. A limit is an error only if it leaves none.
+pub(crate) fn first_lines(start: &str) -> Result<Vec<Line>> {
+    let (mut lines, mut found) = (Lines::new(start.as_bytes()), Vec::new());
+    while found.len() < HEAD_ROWS {
+        match lines.advance() {
+            Ok(true) if comment(lines.line()).is_some() => {}
+            Ok(true) => found.push((lines.number(), lines.line().to_owned())),
+            Err(error) if found.is_empty() => return Err(error),
+            _ => break,
+        }
+    }
+    Ok(found)
 }
 
-pub(crate) fn is_break(byte: &u8) -> bool {
-    matches!(byte, b'\n' | b'\r')
+/// Whether a line is empty, or the fence that Markdown puts around a pasted file.
+#[inline]
+pub(crate) fn is_blank(line: &str) -> bool {
+    let language = line.strip_prefix("```");
+    trim(line).is_empty()
+        || language.is_some_and(|name| trim(name).chars().all(char::is_alphabetic))
 }
 
-pub(crate) fn too_long() -> crate::Error {
-    refusal!(
-        Limit,
-        "the line is longer than the limit of {} MiB; write one timing a line",
-        limits::LINE_BYTES >> 20
-    )
+/// The text of a comment line.
+#[inline]
+pub(crate) fn comment(line: &str) -> Option<&str> {
+    let line = trim(line);
+    match line.strip_prefix('#') {
+        Some(rest) => Some(rest).filter(|rest| !is_spreadsheet_value(rest)),
+        None => line.strip_prefix("//"),
+    }
 }
 
-pub(crate) fn no_data() -> crate::Error {
-    refusal!(
-        Limit,
-        "{} MiB have gone by without a timing, which is the limit; remove the blank lines, \
-         comments and other text",
-        limits::GAP_BYTES >> 20
-    )
+/// Whether a spreadsheet, in any language, could have written `#` and then `rest` where a timing
+/// should be: `####` for a number that is too wide, `#N/D`, `#¡VALOR!`, `#SAKNAS`.
+fn is_spreadsheet_value(rest: &str) -> bool {
+    let cell = trim(rest.split([',', ';', '\t', '|']).next().unwrap_or(rest));
+    let word = rest
+        .split([' ', ',', ';', '\t', '|'])
+        .next()
+        .unwrap_or(rest);
+    let capitals = word.contains(char::is_uppercase) && !word.contains(char::is_lowercase);
+    let punctuated =
+        word.ends_with(['!', '?']) || (word.contains('/') && word.chars().count() <= 5);
+    let is_error = punctuated
+        || (capitals && stated_unit(word).is_none())
+        || word.eq_ignore_ascii_case("error");
+    // In a table that spaces divide, other cells follow; in a comment, words do.
+    let is_alone = !cell.trim_start_matches(word).contains(char::is_alphabetic);
+    !word.is_empty() && (is_error || word.bytes().all(|byte| byte == b'#')) && is_alone
 }

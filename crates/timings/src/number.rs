@@ -9,6 +9,28 @@ pub(crate) enum Mark {
     Comma,
 }
 
+/// A cost in ten-thousandths of a nanosecond or count, rounded down. So it rounds exactly, half up,
+/// both to whole units and to thousandths.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FineCost(pub u64);
+
+impl FineCost {
+    /// `number · 10^shift`; `None` above the largest sample.
+    #[inline]
+    pub(crate) fn new(number: Decimal, shift: i64) -> Option<Self> {
+        let fits = |&parts: &u64| parts < Samples::MAX_VALUE * 10_000 + 5000;
+        number.floor(shift + 4).filter(fits).map(Self)
+    }
+
+    pub(crate) fn rounded(self) -> u64 {
+        (self.0 + 5000) / 10_000
+    }
+
+    pub(crate) fn thousandths(self) -> u64 {
+        (self.0 + 5) / 10
+    }
+}
+
 /// `digits · 10^exponent`, with the first 19 significant digits. The largest sample has 16, and
 /// rounding half up looks at just one more, so the digits cut off never change a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,25 +40,9 @@ pub(crate) struct Decimal {
 }
 
 impl Decimal {
-    /// The nearest whole number to `self · 10^shift`, halves up; `None` above the largest sample.
-    #[inline]
-    pub(crate) fn round(self, shift: i64) -> Option<u64> {
-        let exponent = self.exponent + shift;
-        let power = u32::try_from(exponent.unsigned_abs()).ok();
-        let whole = match power.and_then(|power| 10u64.checked_pow(power)) {
-            _ if self.digits == 0 || exponent == 0 => self.digits,
-            None if exponent < 0 => 0,
-            Some(scale) if exponent < 0 => {
-                self.digits / scale + u64::from(self.digits % scale >= scale / 2)
-            }
-            scale => self.digits.checked_mul(scale?)?,
-        };
-        (whole <= Samples::MAX_VALUE).then_some(whole)
-    }
-
     /// The whole part of `self · 10^shift`, if it fits.
     #[inline]
-    pub(crate) fn floor(self, shift: i64) -> Option<u64> {
+    fn floor(self, shift: i64) -> Option<u64> {
         let exponent = self.exponent + shift;
         let power = u32::try_from(exponent.unsigned_abs()).ok();
         match power.and_then(|power| 10u64.checked_pow(power)) {
@@ -62,16 +68,6 @@ impl Decimal {
     pub(crate) fn real(self) -> f64 {
         let text = format!("{}e{}", self.digits, self.exponent);
         text.parse().unwrap_or(f64::INFINITY)
-    }
-
-    /// About `self · 10^shift`.
-    pub(crate) fn approximate(self, shift: i64) -> f64 {
-        let exponent = (self.exponent + shift).clamp(-300, 300) as i32;
-        // A power of ten is exact and its reciprocal isn't, so a half stays a half only by division.
-        match exponent {
-            0.. => self.digits as f64 * 10f64.powi(exponent),
-            _ => self.digits as f64 / 10f64.powi(-exponent),
-        }
     }
 
     fn push(&mut self, digit: u8) {

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::error::{COLUMN_OPTION, Result, refusal};
-use crate::text::{listed, printable, quoted, trim};
+use crate::error::{Result, refusal};
+use crate::text::{garbled, listed, printable, quoted, trim};
 use crate::{Error, SourceUnit};
 
 /// What the user says about a file.
@@ -88,9 +88,10 @@ impl<'a> Menu<'a> {
     /// The entry that `wanted` names or numbers, if any.
     pub(crate) fn find(&self, wanted: &str) -> Result<Option<usize>> {
         let wanted = trim(wanted);
+        let garbled = garbled(wanted);
         let loose = folded(wanted);
         let number = wanted.parse::<usize>().ok();
-        let exact = |name: &str| name == wanted;
+        let exact = |name: &str| name == wanted || name == garbled;
         // `#1` or `-1` must not capture the number 1.
         let alike = |name: &str| number.is_none() && !loose.is_empty() && folded(name) == loose;
         let rounds = [
@@ -105,8 +106,7 @@ impl<'a> Menu<'a> {
                 [index] => return Ok(Some(index)),
                 _ => {
                     return Err(refusal!(
-                        Column,
-                        "{} fits several series; give {COLUMN_OPTION} the number of one: {}",
+                        Column => PickSeries, "{} fits several series; give the number of one: {}",
                         quoted(wanted),
                         self.list(found)
                     ));
@@ -123,8 +123,7 @@ impl<'a> Menu<'a> {
             (Some(wanted), _) => self.find(wanted)?.ok_or_else(|| self.missing(wanted)),
             (None, &[only]) => Ok(only),
             (None, _) => Err(refusal!(
-                Column,
-                "there are {} series; pick one by name or number with {COLUMN_OPTION}: {}",
+                Column => PickSeries, "there are {} series; pick one by name or number: {}",
                 candidates.len(),
                 self.list(candidates.iter().copied())
             )),
@@ -143,8 +142,8 @@ impl<'a> Menu<'a> {
                      column for each class, or with a class and a timing on each row"
                 )),
                 _ => Err(refusal!(
-                    Column,
-                    "there are {} series; pick two by name or number, as in `--column A,B`: {list}",
+                    Column => PickTwoSeries,
+                    "there are {} series; pick two by name or number: {list}",
                     candidates.len()
                 )),
             };
@@ -159,9 +158,8 @@ impl<'a> Menu<'a> {
             }
         }
         Err(refusal!(
-            Column,
-            "{} doesn't name two different series; pick two by name or number, as in \
-             `--column A,B`: {}",
+            Column => PickTwoSeries,
+            "{} doesn't name two different series; pick two by name or number: {}",
             quoted(wanted),
             self.list(0..self.names.len())
         ))
@@ -169,8 +167,8 @@ impl<'a> Menu<'a> {
 
     pub(crate) fn missing(&self, wanted: &str) -> Error {
         refusal!(
-            Column,
-            "there is no series {}; give {COLUMN_OPTION} one of these, by name or number: {}",
+            Column => PickSeries,
+            "there is no series {}; pick one of these, by name or number: {}",
             quoted(wanted),
             self.list(0..self.names.len())
         )

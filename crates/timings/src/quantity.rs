@@ -3,7 +3,7 @@
 use ctopt_bucketing::Unit;
 
 use crate::error::{Result, refusal};
-use crate::number::{Decimal, Mark};
+use crate::number::{Decimal, FineCost, Mark};
 use crate::text::{quoted, trim};
 use crate::unit::UNIT_NAMES;
 use crate::{Error, SourceUnit};
@@ -86,6 +86,17 @@ pub(crate) fn is_numeric(text: &str) -> bool {
     Quantity::parse(text.strip_prefix(['-', '\u{2212}']).unwrap_or(text)).is_some()
 }
 
+/// The size of a number that isn't negative, whatever its unit.
+pub(crate) fn size_of_number(text: &str) -> Option<f64> {
+    Some(Quantity::parse(text)?.either()?.real())
+}
+
+/// Reads a number as programs write it, with a decimal point and no commas.
+pub(crate) fn machine_number(text: &str) -> Result<Decimal> {
+    let number = Decimal::parse(text, Mark::Point).filter(|_| !text.contains(','));
+    number.ok_or_else(|| unreadable(text))
+}
+
 /// Says why text is not a [`Quantity`].
 pub(crate) fn unreadable(text: &str) -> Error {
     let shown = quoted(text);
@@ -111,10 +122,10 @@ pub(crate) fn unreadable(text: &str) -> Error {
     }
 }
 
-/// `number`, which was written as `text`, in whole nanoseconds or counts.
+/// `number`, which was written as `text`, in nanoseconds or counts.
 #[inline]
-pub(crate) fn convert(number: Decimal, unit: SourceUnit, text: &str) -> Result<u64> {
-    number.round(unit.exponent()).ok_or_else(|| {
+pub(crate) fn convert(number: Decimal, unit: SourceUnit, text: &str) -> Result<FineCost> {
+    FineCost::new(number, unit.exponent()).ok_or_else(|| {
         refusal!(
             Limit,
             "{} is above the limit of 10^15 {}; check the unit, and that it is a duration and \
@@ -158,7 +169,7 @@ pub fn parse_cost(text: &str) -> Result<Cost> {
     let number = quantity.alone(text)?;
     let unit = quantity.unit.unwrap_or(SourceUnit::Nanoseconds);
     Ok(Cost {
-        value: convert(number, unit, text)?,
+        value: convert(number, unit, text)?.rounded(),
         unit: quantity.unit.map(SourceUnit::unit),
     })
 }

@@ -4,7 +4,6 @@ use std::fmt;
 
 use ctopt_bucketing::{Samples, Unit};
 
-use crate::error::{Result, refusal};
 use crate::leak::Class;
 
 /// One series of timings from a file.
@@ -20,17 +19,6 @@ pub struct Series {
     pub batched: Option<Batched>,
     /// What the user should be told. Each is safe for a terminal.
     pub notes: Vec<String>,
-}
-
-impl Series {
-    pub(crate) fn new(format: &'static str, unit: Unit, values: Vec<u64>) -> Result<Self> {
-        Ok(Self {
-            samples: Samples::new(unit, values).map_err(|error| refusal!(NotTimings, "{error}"))?,
-            format,
-            batched: None,
-            notes: Vec::new(),
-        })
-    }
 }
 
 /// Marks values as batch averages. It displays the reason, and how to get one timing per operation
@@ -109,21 +97,5 @@ impl Interleaving {
         } else {
             Self::Separate
         }
-    }
-}
-
-impl TwoClasses {
-    /// Refuses an empty class.
-    pub(crate) fn checked(self) -> Result<Self> {
-        for (class, name) in [Class::A, Class::B].into_iter().zip(&self.names) {
-            if self.observations.iter().all(|&(other, _)| other != class) {
-                return Err(refusal!(
-                    NotTimings,
-                    "the class {} has no timings; a leak test needs both classes",
-                    crate::text::quoted(name)
-                ));
-            }
-        }
-        Ok(self)
     }
 }

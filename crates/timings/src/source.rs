@@ -1,75 +1,16 @@
 //! Recognises a file by its start, and hands it to its reader.
 
-use std::io::{Cursor, Read};
+use std::io::{BufReader, Read};
 
+use crate::benchmarks::Benchmarks;
 use crate::error::{Result, refusal};
-use crate::lines::{is_break, read_more, too_long};
-use crate::table::{self, Layout, Table};
-use crate::text::{decode_narrow, narrow_stream};
-use crate::tools::{self, Results};
-use crate::{Options, Series, SourceUnit, TwoClasses, limits};
+use crate::lines::{Lines, first_lines};
+use crate::table::{self, Table};
+use crate::text::{Stream, peek, text_stream};
+use crate::{Options, Series, SourceUnit, TwoClasses, formats, json, limits, program};
 
-/// A stream whose start has been read ahead.
-struct Sniffed<'a> {
-    start: Vec<u8>,
-    /// What follows `start`, unless that is the whole file.
-    rest: Option<Box<dyn Read + 'a>>,
-}
-
-impl<'a> Sniffed<'a> {
-    fn new(source: impl Read + 'a) -> Result<Self> {
-        let mut stream = narrow_stream(source)?;
-        let mut start = Vec::new();
-        let count = read_more(&mut stream, &mut start, limits::GAP_BYTES)?;
-        let rest = (count == limits::GAP_BYTES).then_some(stream);
-        Ok(Self { start, rest })
-    }
-
-    fn table(&self, expects_columns: bool) -> Result<Table> {
-        let whole_lines = match self.rest {
-            None => self.start.len(),
-            Some(_) => self
-                .start
-                .iter()
-                .rposition(is_break)
-                .ok_or_else(|| too_long().at(1))?,
-        };
-        let head = &self.start[..whole_lines];
-        Layout::find(head, self.rest.is_none(), expects_columns).map(Table::new)
-    }
-
-    /// Hands the file to `from_tool` if a benchmark tool wrote it, and otherwise to `from_table`.
-    fn dispatch<T>(
-        mut self,
-        options: &Options,
-        expects_columns: bool,
-        from_tool: impl FnOnce(Results) -> Result<T>,
-        from_table: impl FnOnce(&Table, &mut dyn Read) -> Result<T>,
-    ) -> Result<T> {
-        if tools::is_json(&self.start) {
-            if let Some(rest) = self.rest {
-                let room = limits::JSON_BYTES - self.start.len();
-                if read_more(rest, &mut self.start, room + 1)? > room {
-                    return Err(refusal!(
-                        Limit,
-                        "the JSON is larger than the limit of {} MiB; write the timings one a line",
-                        limits::JSON_BYTES >> 20
-                    ));
-                }
-            }
-            from_tool(tools::read_json(&decode_narrow(&self.start), options)?)
-        } else if tools::is_go(&self.start) {
-            from_tool(tools::read_go(self.stream())?)
-        } else {
-            from_table(&self.table(expects_columns)?, &mut self.stream())
-        }
-    }
-
-    /// The stream from its top.
-    fn stream(self) -> impl Read + 'a {
-        Cursor::new(self.start).chain(self.rest.unwrap_or_else(|| Box::new(std::io::empty())))
-    }
-}
+/// How much is read ahead. It is enough to meet the limit on text before the first timing.
+const START_BYTES: usize = limits::GAP_BYTES + 2 * limits::LINE_BYTES;
 
 /// Reads one series of timings, in any of the known formats, which it recognises by content.
 ///
@@ -81,27 +22,93 @@ impl<'a> Sniffed<'a> {
 /// # Ok::<(), ctopt_timings::Error>(())
 /// ```
 pub fn read(source: impl Read, options: &Options) -> Result<Series> {
-    Sniffed::new(source)?.dispatch(
+    let expects_columns = options.column.is_some();
+    dispatch(
+        text_stream(source)?,
         options,
-        options.column.is_some(),
-        |results| results.series(options),
-        |table, stream| table::series::read(table, stream, options),
+        expects_columns,
+        |found| found.series(options),
+        table::series,
     )
 }
 
 /// Reads timings of two classes: a class and a timing on each row, a column for each class, or two
 /// series of a benchmark tool. Where there are more than two, the column `A,B` picks two.
 pub fn read_classes(source: impl Read, options: &Options) -> Result<TwoClasses> {
-    Sniffed::new(source)?.dispatch(
+    dispatch(
+        text_stream(source)?,
         options,
         true,
-        |results| results.classes(options),
-        |table, stream| table::classes::read(table, stream, options),
+        |found| found.classes(options),
+        table::classes,
     )
 }
 
 /// Reads a program's output of one timing a line. It is stricter than [`read`]: apart from blank
 /// lines, comments and a first line such as `time_ns`, any other text is an error.
 pub fn read_lines(source: impl Read, unit: Option<SourceUnit>) -> Result<Series> {
-    table::program::read(narrow_stream(source)?, unit)
+    program::read(lines(text_stream(source)?), unit)
+}
+
+/// `expects_columns` says that the user asked for a column or for two classes, which settles
+/// whether `1,250` is one cell or two.
+fn dispatch<T>(
+    stream: Stream,
+    options: &Options,
+    expects_columns: bool,
+    from_benchmarks: impl FnOnce(Benchmarks) -> Result<T>,
+    from_table: fn(&Table, Lines, &Options) -> Result<T>,
+) -> Result<T> {
+    let (mut start, stream) = peek(stream, START_BYTES)?;
+    if start.len() == START_BYTES {
+        // A line that was cut is left out, unless it is too long to be a row anyway.
+        let cut = start
+            .iter()
+            .rev()
+            .take(limits::LINE_BYTES)
+            .position(|byte| b"\r\n".contains(byte));
+        start.truncate(START_BYTES - cut.unwrap_or(0));
+    }
+    let start = String::from_utf8_lossy(&start);
+    formats::refuse_by_name(&start)?;
+    let first = first_lines(&start);
+    if !json::starts(&start) || first.as_deref().is_ok_and(table::is_json_lines) {
+        let first = first?;
+        if formats::go::recognises(&first) {
+            return from_benchmarks(formats::go::read(lines(stream), options)?);
+        }
+        return from_table(
+            &Table::find(&start, &first, expects_columns)?,
+            lines(stream),
+            options,
+        );
+    }
+    let mut bytes = Vec::new();
+    if stream
+        .take(limits::JSON_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)?
+        > limits::JSON_BYTES
+    {
+        return Err(refusal!(
+            Limit,
+            "the JSON is larger than the limit of {} MiB; write the timings one a line",
+            limits::JSON_BYTES >> 20
+        ));
+    }
+    let mut text = json::without_bare_nan(String::from_utf8_lossy(&bytes));
+    let mut format = formats::find_json(&text)?;
+    if format.is_none() && text.contains(char::is_uppercase) {
+        // A file that went through another program may have its keys in capitals.
+        text = text.to_ascii_lowercase().into();
+        format = formats::find_json(&text)?;
+    }
+    from_benchmarks(
+        format
+            .ok_or_else(formats::unknown_json)?
+            .read(&text, options)?,
+    )
+}
+
+fn lines(stream: Stream) -> Lines {
+    Lines::new(BufReader::with_capacity(64 << 10, stream))
 }

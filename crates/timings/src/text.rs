@@ -3,97 +3,95 @@
 use std::borrow::Cow;
 use std::io::{Cursor, Read};
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
 
 use crate::error::{Result, refusal};
+use crate::limits;
 
-const UTF_8_BOM: &[u8] = b"\xEF\xBB\xBF";
-/// How many bytes decide the encoding.
-const SNIFFED_BYTES: usize = 1024;
+/// How many bytes tell text from other data.
+const START_BYTES: usize = 1024;
+
+pub(crate) type Stream<'a> = Box<dyn Read + 'a>;
 
 /// Decodes a whole file: UTF-8 or UTF-16, each with or without a byte-order mark, or else
-/// Windows-1252, in which older spreadsheets write `µ`. Binary data is refused.
+/// Windows-1252. Binary data is refused.
 pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>> {
-    let text = match wide_encoding(bytes)? {
-        Some(encoding) => match encoding.decode_with_bom_removal(bytes) {
-            (text, false) => text,
-            (_, true) => {
-                return Err(refusal!(
-                    Malformed,
-                    "the UTF-16 text is damaged or cut short; save the file again, as UTF-8"
-                ));
-            }
-        },
-        None => decode_narrow(bytes.strip_prefix(UTF_8_BOM).unwrap_or(bytes)),
-    };
-    if text.contains('\0') {
-        return Err(not_text("binary data"));
+    let narrow = str::from_utf8(bytes).map_or(WINDOWS_1252, |_| UTF_8);
+    let (text, used, damaged) = utf16(bytes).unwrap_or(narrow).decode(bytes);
+    check_is_text(bytes)?;
+    if text.contains('\0') || (damaged && used != UTF_8) {
+        return Err(not_text(
+            "binary data, or text that is damaged or cut short",
+        ));
     }
     Ok(text)
 }
 
-/// UTF-8 where the bytes are valid as that, and otherwise Windows-1252, in which any bytes are.
-pub(crate) fn decode_narrow(bytes: &[u8]) -> Cow<'_, str> {
-    match std::str::from_utf8(bytes) {
-        Ok(text) => Cow::Borrowed(text),
-        Err(_) => WINDOWS_1252.decode_without_bom_handling(bytes).0,
+/// The source as UTF-8, unpacked if it is gzipped. A byte that is no UTF-8 becomes U+FFFD.
+pub(crate) fn text_stream<'a>(source: impl Read + 'a) -> Result<Stream<'a>> {
+    let (mut start, mut stream) = peek(source, START_BYTES)?;
+    if start.starts_with(&[0x1F, 0x8B]) {
+        // Endless empty members would unpack to nothing, and so reach no other limit.
+        (start, stream) = peek(
+            MultiGzDecoder::new(stream.take(limits::TEXT_BYTES)),
+            START_BYTES,
+        )?;
     }
+    check_is_text(&start)?;
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    decoder.encoding(utf16(&start).or(Some(UTF_8)));
+    Ok(Box::new(decoder.build(stream)))
 }
 
-/// The stream without its byte-order mark, and as UTF-8 if it was UTF-16. Other bytes pass as they
-/// are, for [`decode_narrow`]. Damaged UTF-16 becomes U+FFFD, which no number contains.
-pub(crate) fn narrow_stream<'a>(mut source: impl Read + 'a) -> Result<Box<dyn Read + 'a>> {
+/// The first `count` bytes, and the whole stream.
+pub(crate) fn peek<'a>(mut source: impl Read + 'a, count: usize) -> Result<(Vec<u8>, Stream<'a>)> {
     let mut start = Vec::new();
-    (source.by_ref().take(SNIFFED_BYTES as u64)).read_to_end(&mut start)?;
-    let encoding = wide_encoding(&start)?;
-    if start.starts_with(UTF_8_BOM) {
-        start.drain(..UTF_8_BOM.len());
-    }
+    source.by_ref().take(count as u64).read_to_end(&mut start)?;
     // A terminal reports its end only once, so a source that has ended isn't asked again.
-    let ended = start.len() + UTF_8_BOM.len() < SNIFFED_BYTES;
-    let whole = Cursor::new(start).chain(source.take(if ended { 0 } else { u64::MAX }));
-    Ok(match encoding {
-        None => Box::new(whole),
-        Some(_) => Box::new(
-            (DecodeReaderBytesBuilder::new().encoding(encoding))
-                .strip_bom(true)
-                .build(whole),
-        ),
-    })
+    let rest = source.take(if start.len() < count { 0 } else { u64::MAX });
+    Ok((start.clone(), Box::new(Cursor::new(start).chain(rest))))
 }
 
-/// Which UTF-16 the bytes are, if any. Refuses what is no text at all.
-fn wide_encoding(bytes: &[u8]) -> Result<Option<&'static Encoding>> {
-    let start = &bytes[..bytes.len().min(SNIFFED_BYTES)];
-    match start {
+/// Which UTF-16 the bytes are, if any. With no mark, it shows in the zero bytes of ASCII characters.
+fn utf16(bytes: &[u8]) -> Option<&'static Encoding> {
+    let pairs = || bytes.chunks_exact(2).take(START_BYTES / 2);
+    let fits = |high: usize| {
+        pairs()
+            .filter(|pair| pair[high] == 0 && pair[1 - high] != 0)
+            .count()
+            * 2
+            > pairs().len()
+    };
+    let marked = Encoding::for_bom(bytes)
+        .map(|(marked, _)| marked)
+        .filter(|&marked| marked != UTF_8);
+    marked
+        .or(fits(1).then_some(UTF_16LE))
+        .or(fits(0).then_some(UTF_16BE))
+}
+
+fn check_is_text(bytes: &[u8]) -> Result<()> {
+    let start = &bytes[..bytes.len().min(START_BYTES)];
+    // Random bytes are one in 28 of these; a stray NUL in a name is far rarer.
+    let controls = start.iter().filter(|&&byte| byte < b'\t').count();
+    Err(match start {
         [0x1F, 0x8B, ..] | [0x28, 0xB5, 0x2F, 0xFD, ..] | [0xFD, b'7', b'z', b'X', b'Z', ..] => {
-            return Err(refusal!(Malformed, "this is compressed; unpack it first"));
+            refusal!(Malformed, "this is compressed; unpack it first")
         }
         [b'P', b'K', 3, 4, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..] => {
-            return Err(not_text("a workbook or a zip archive"));
+            not_text("a workbook or a zip archive")
         }
-        [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => return Err(not_text("UTF-32")),
-        [0xFF, 0xFE, ..] => return Ok(Some(UTF_16LE)),
-        [0xFE, 0xFF, ..] => return Ok(Some(UTF_16BE)),
-        _ => {}
-    }
-    // With no mark, UTF-16 shows in the zero high bytes of its ASCII characters.
-    let pairs = start.len() / 2;
-    let mostly_ascii = |high: usize| {
-        let ascii = |pair: &&[u8]| pair[high] == 0 && pair[1 - high] != 0;
-        start.chunks_exact(2).filter(ascii).count() * 2 > pairs
-    };
-    if mostly_ascii(1) {
-        Ok(Some(UTF_16LE))
-    } else if mostly_ascii(0) {
-        Ok(Some(UTF_16BE))
-    } else if start.iter().filter(|&&byte| byte < b'\t').count() * 64 > start.len() {
-        // Random bytes are one in 28 of these; a stray NUL in a name is far rarer.
-        Err(not_text("binary data"))
-    } else {
-        Ok(None)
-    }
+        [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => not_text("UTF-32"),
+        // A record of kind 0, which starts with the length of a version such as `3.13.1`.
+        [0, 0, 0, 0, _, b'3', b'.', ..] => refusal!(
+            NotTimings,
+            "this is Gatling's binary log, whose format is private; measure with `hey -o csv`"
+        ),
+        _ if controls * 64 > start.len() && utf16(start).is_none() => not_text("binary data"),
+        _ => return Ok(()),
+    })
 }
 
 fn not_text(what: &str) -> crate::Error {
@@ -101,6 +99,11 @@ fn not_text(what: &str) -> crate::Error {
         Malformed,
         "this is {what}; save or export it as plain text in UTF-8"
     )
+}
+
+/// What a name looks like in a file that was saved as Windows-1252.
+pub(crate) fn garbled(name: &str) -> String {
+    name.replace(|c: char| !c.is_ascii(), "\u{FFFD}")
 }
 
 /// Makes a name from a user's file safe to print. Control characters (so escape sequences and line
@@ -160,4 +163,25 @@ pub(crate) fn listed(items: impl IntoIterator<Item = String>) -> String {
 /// A count with its noun: "1 row", "2 rows".
 pub(crate) fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Counts rows of one kind for a note, and keeps the line of the first.
+#[derive(Clone, Default)]
+pub(crate) struct Tally {
+    pub count: u64,
+    pub first: Option<u64>,
+}
+
+impl Tally {
+    pub(crate) fn add(&mut self, line: u64) {
+        self.first.get_or_insert(line);
+        self.count += 1;
+    }
+
+    /// The note "`what`: N rows, from line L", if any row was counted.
+    pub(crate) fn note(&self, what: &str) -> Option<String> {
+        let rows = counted(self.count, "row");
+        self.first
+            .map(|first| format!("{what}: {rows}, from line {first}"))
+    }
 }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use ctopt_bucketing::Unit;
 
 use crate::Error;
-use crate::error::{Result, UNIT_OPTION, refusal};
+use crate::error::{Result, refusal};
 use crate::text::{quoted, trim};
 
 /// The unit that a file's values are written in. It parses from the usual spellings, in any case.
@@ -56,10 +56,15 @@ impl SourceUnit {
         let mut length = 0;
         // `Â` is what is left of a UTF-8 `µ` that was once read as Windows-1252.
         let word = word.strip_prefix('Â').unwrap_or(word);
+        // The `µ` and the no-break space of Windows-1252 both arrive as U+FFFD.
+        let word = word
+            .strip_prefix('\u{FFFD}')
+            .filter(|rest| rest.len() > 1 && !rest.starts_with(['s', 'S']))
+            .unwrap_or(word);
         for c in word.strip_suffix('.').unwrap_or(word).chars() {
             *folded.get_mut(length)? = match c {
                 // The micro sign, Greek mu, and the capital that both turn into.
-                '\u{B5}' | '\u{3BC}' | '\u{39C}' => b'u',
+                '\u{B5}' | '\u{3BC}' | '\u{39C}' | '\u{FFFD}' => b'u',
                 _ => u8::try_from(c).ok()?.to_ascii_lowercase(),
             };
             length += 1;
@@ -86,9 +91,9 @@ impl SourceUnit {
     pub(crate) fn agreed(self, option: Option<Self>) -> Result<Self> {
         match option {
             Some(given) if given != self => Err(refusal!(
-                Unit,
-                "the file says that its values are in {self}, but {UNIT_OPTION} says {given}; \
-                 leave the option out, or correct the one that is wrong"
+                Unit => DropUnit,
+                "the file says that its values are in {self}, but the unit given is {given}; \
+                 correct the one that is wrong"
             )),
             _ => Ok(self),
         }

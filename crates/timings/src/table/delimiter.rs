@@ -1,9 +1,9 @@
 //! Finds what divides a table's cells.
 
-use super::head::HeadRow;
-use super::name::{Meaning, Role, bare_unit, is_label};
-use super::records::{Delimiter, unquote};
-use crate::error::{COLUMN_OPTION, Result, refusal};
+use super::row::{Delimiter, Row, Splitter, counts_up};
+use crate::error::{Result, refusal};
+use crate::lines::{HEAD_ROWS, Line, Lines, comment};
+use crate::name::{Meaning, Role, bare_unit, is_label};
 use crate::quantity::is_numeric;
 use crate::text::quoted;
 
@@ -17,118 +17,134 @@ const CANDIDATES: [Delimiter; 5] = [
     Delimiter::Spaces,
 ];
 
-/// How a delimiter divides the head of a file.
-struct Trial<'a> {
-    delimiter: Delimiter,
-    /// The rows that have a number, whole and divided.
-    body: Vec<(&'a HeadRow, Vec<&'a str>)>,
+/// How a delimiter divides the start of a file.
+pub(super) struct Trial {
+    pub delimiter: Delimiter,
+    pub rows: Vec<Row>,
+    /// The last comment before each row that has one, with its line.
+    pub comments: Vec<Line>,
+    /// What ended the rows early. If it is a real fault, it comes up again with the data.
+    fault: Option<crate::Error>,
+    /// The rows that have a number.
+    body: Vec<Row>,
     /// The last row before them.
-    header: Option<(&'a HeadRow, Vec<&'a str>)>,
+    header: Option<Row>,
 }
 
-impl<'a> Trial<'a> {
-    fn new(delimiter: Delimiter, rows: &'a [HeadRow]) -> Result<Self> {
+impl Trial {
+    fn new(delimiter: Delimiter, start: &str) -> Self {
         let mut trial = Self {
             delimiter,
+            rows: Vec::new(),
+            comments: Vec::new(),
+            fault: None,
             body: Vec::new(),
             header: None,
         };
-        for row in rows {
-            let cells = match delimiter.cells(&row.text) {
-                Ok(cells) => cells,
-                // Prose has many spaces without being a wide table.
-                Err(_) if delimiter == Delimiter::Spaces => continue,
-                Err(error) => return Err(error.at(row.line)),
-            };
-            if cells.iter().any(|cell| is_numeric(cell)) {
-                trial.body.push((row, cells));
-            } else if trial.body.is_empty() && !(trial.header.is_some() && is_subhead(&cells)) {
-                trial.header = Some((row, cells));
+        trial.fault = trial.read(Lines::new(start.as_bytes())).err();
+        trial
+    }
+
+    fn read(&mut self, mut lines: Lines) -> Result<()> {
+        let (mut splitter, mut above) = (Splitter::new(self.delimiter), None);
+        while self.rows.len() < HEAD_ROWS && lines.advance()? {
+            if let Some(text) = comment(lines.line()) {
+                above = Some((lines.number(), text.to_owned()));
+                continue;
             }
+            let mut row = Row::default();
+            splitter.split(&mut lines, &mut row)?;
+            self.comments.extend(above.take());
+            if row.cells().any(is_numeric) {
+                self.body.push(row.clone());
+            } else if self.body.is_empty() && !(self.header.is_some() && is_subhead(&row)) {
+                self.header = Some(row.clone());
+            }
+            self.rows.push(row);
         }
-        Ok(trial)
+        Ok(())
     }
 
     /// How many rows hold a number among several cells.
     fn divided(&self) -> usize {
-        self.body.iter().filter(|(_, row)| row.len() > 1).count()
+        self.body.iter().filter(|row| row.len() > 1).count()
     }
 
     /// Whether the header has as many cells as most rows. `Latency, ms` is one name, not two.
-    fn header_agrees(&self) -> bool {
-        self.header.as_ref().is_some_and(|(whole, header)| {
-            let same = |(_, row): &&(_, Vec<_>)| row.len() == header.len();
-            let one_name = matches!(header[..], [name, unit] if bare_unit(unit).is_some()
-                && names_a_quantity(name, &whole.text) && !self.first_cells_count());
-            header.len() > 1
-                && !one_name
-                && self.body.iter().filter(same).count() * 2 > self.body.len()
+    fn header_agrees(&self, whole: &Self) -> bool {
+        self.header.as_ref().is_some_and(|header| {
+            let same = self.body.iter().filter(|row| row.len() == header.len());
+            let spaced = whole
+                .header
+                .as_ref()
+                .is_some_and(|row| row.cell(0).contains(", "));
+            let one_name = header.len() == 2
+                && bare_unit(header.cell(1)).is_some()
+                && names_a_quantity(header.cell(0), spaced)
+                && !self.first_cells_count();
+            header.len() > 1 && !one_name && same.count() * 2 > self.body.len()
         })
     }
 
     /// Whether each row is a number and then a word, under no header that names a unit for it.
     fn is_number_and_word(&self) -> bool {
-        let unit =
-            |(_, names): &(_, Vec<&str>)| names.len() == 2 && Meaning::of(names[0]).unit.is_some();
-        let is_pair = |(_, row): &(_, Vec<&str>)| matches!(row[..], [_, word] if !is_numeric(word));
-        self.body.iter().all(is_pair) && !self.header.as_ref().is_some_and(unit)
+        let has_unit = |names: &Row| names.len() == 2 && Meaning::of(names.cell(0)).unit.is_some();
+        let is_pair = |row: &Row| row.len() == 2 && !is_numeric(row.cell(1));
+        self.body.iter().all(is_pair) && !self.header.as_ref().is_some_and(has_unit)
     }
 
     /// Whether the first cells are row numbers.
     fn first_cells_count(&self) -> bool {
-        counts_up(self.body.iter().map(|(_, row)| row[0]))
+        counts_up(self.body.iter().map(|row| row.cell(0)))
     }
 
     /// Whether the rows show that the delimiter is inside a number, as in `3,05` or `3 038 117`.
     fn cuts_numbers(&self) -> bool {
-        let padded = |cell: &&str| matches!(cell.as_bytes(), [b'0', b'0'..=b'9', ..]);
-        let width = self.body[0].1.len();
-        (self.body.iter()).any(|(_, row)| row.len() != width || row[1..].iter().any(padded))
+        let padded = |cell: &str| matches!(cell.as_bytes(), [b'0', b'0'..=b'9', ..]);
+        (self.body.iter())
+            .any(|row| row.len() != self.body[0].len() || row.cells().skip(1).any(padded))
     }
 }
 
-/// Whether `name`, which `header` follows by a unit, is what that unit measures: `Zeit, ms`, but
-/// not `id,ms`.
-fn names_a_quantity(name: &str, header: &str) -> bool {
+/// Whether `name`, which a comma and a unit follow, is what that unit measures: `Zeit, ms`, but
+/// not `id,ms`. `spaced` says that a space follows the comma.
+fn names_a_quantity(name: &str, spaced: bool) -> bool {
     match Meaning::of(name).role {
-        Role::Unknown => !name.is_empty() && !is_label(name) && header.contains(", "),
+        Role::Unknown => !name.is_empty() && !is_label(name) && spaced,
         role => role != Role::Bookkeeping,
     }
 }
 
 /// Whether a row has only units and dashes, as a row below the header may.
-fn is_subhead(cells: &[&str]) -> bool {
-    cells
-        .iter()
+fn is_subhead(row: &Row) -> bool {
+    row.cells()
         .all(|cell| bare_unit(cell).is_some() || cell.chars().all(|c| c == '-'))
 }
 
-/// Whether the cells are three or more whole numbers, each one above the last.
-pub(crate) fn counts_up<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
-    let numbers: Option<Vec<u64>> = cells.map(|cell| cell.parse().ok()).collect();
-    numbers.is_some_and(|numbers| {
-        numbers.len() >= 3 && (numbers.windows(2)).all(|two| two[0].checked_add(1) == Some(two[1]))
-    })
-}
-
-/// The delimiter of the rows. `expects_columns` says that the user asked for a column or for two
-/// classes, which settles whether `1,250` is one cell or two.
-pub(crate) fn find(rows: &[HeadRow], expects_columns: bool) -> Result<Delimiter> {
-    let whole = Trial::new(Delimiter::None, rows)?;
-    let mut trials = Vec::new();
-    for delimiter in CANDIDATES {
-        trials.push(Trial::new(delimiter, rows)?);
+/// The first rows, under their delimiter. `expects_columns` says that the user asked for a column
+/// or for two classes, which settles whether `1,250` is one cell or two.
+pub(super) fn find(start: &str, expects_columns: bool) -> Result<Trial> {
+    let whole = Trial::new(Delimiter::None, start);
+    let mut trials = Vec::from(CANDIDATES.map(|delimiter| Trial::new(delimiter, start)));
+    // Prose has many spaces, and stray quotes, without being a broken table.
+    let all = || {
+        trials
+            .iter()
+            .filter(|trial| trial.delimiter != Delimiter::Spaces)
+            .chain([&whole])
+    };
+    if let Some(fault) = all()
+        .find_map(|trial| trial.fault.clone())
+        .filter(|_| all().all(|trial| trial.body.is_empty()))
+    {
+        return Err(fault);
     }
     let most = trials.iter().map(|trial| trial.body.len()).max();
     let most = most.unwrap_or(0).max(whole.body.len());
     // A title such as `Run 7` also divides into a word and a number, so such rows must be many.
     let titles = |trial: &Trial| {
-        let first = whole.body.first().map_or(0, |(row, _)| row.line);
-        trial
-            .body
-            .iter()
-            .filter(|(row, _)| row.line < first)
-            .count()
+        let first = whole.body.first().map_or(0, |row| row.line);
+        trial.body.iter().filter(|row| row.line < first).count()
     };
     trials.retain(|trial| {
         let titles = titles(trial);
@@ -136,34 +152,35 @@ pub(crate) fn find(rows: &[HeadRow], expects_columns: bool) -> Result<Delimiter>
         match trial.delimiter {
             // `5 min` is a value in an unknown unit, not a value and a remark.
             Delimiter::Spaces => many && !trial.is_number_and_word(),
-            _ => many || (trial.header_agrees() && trial.body.len() == most),
+            _ => many || (trial.header_agrees(&whole) && trial.body.len() == most),
         }
     });
 
     // `1 3,4` is divided by its space: at the comma, its first cell would be no number.
     let spaced = trials.iter().any(|trial| {
-        let numbers = |(_, row): &(_, Vec<&str>)| row.iter().all(|cell| is_numeric(cell));
+        let numbers = |row: &Row| row.cells().all(is_numeric);
         trial.delimiter == Delimiter::Spaces && trial.body.iter().all(numbers)
     });
     trials.retain(|trial| !(spaced && trial.delimiter == COMMA && whole.body.is_empty()));
 
-    let agreeing = trials.iter().find(|trial| trial.header_agrees());
-    let Some(trial) = agreeing.or(trials.first()) else {
-        return Ok(Delimiter::None);
-    };
+    if trials.is_empty() {
+        return Ok(whole);
+    }
+    let agreeing = trials.iter().position(|trial| trial.header_agrees(&whole));
+    let trial = trials.swap_remove(agreeing.unwrap_or(0));
     if whole.body.len() * 2 <= trial.body.len() {
-        return Ok(trial.delimiter);
+        return Ok(trial);
     }
 
     // Most rows read both as one number and as several.
-    let header = whole.header.as_ref().map(|(row, _)| unquote(&row.text));
+    let header = whole.header.as_ref().map(|row| row.cell(0));
     let counted = trial.first_cells_count();
     let columns = match (trial.delimiter, header) {
         (Delimiter::Byte(byte), _) if byte != b',' => true,
-        (COMMA, _) if trial.header_agrees() => true,
-        (_, Some(_)) if trial.header_agrees() && counted => true,
+        (COMMA, _) if agreeing.is_some() => true,
+        (_, Some(_)) if agreeing.is_some() && counted => true,
         _ if trial.cuts_numbers() => false,
-        (_, Some(header)) if trial.header_agrees() => {
+        (_, Some(header)) if agreeing.is_some() => {
             // `wall time` is one name; `fixed_ns random_ns` is two.
             let units = header
                 .split(' ')
@@ -175,21 +192,15 @@ pub(crate) fn find(rows: &[HeadRow], expects_columns: bool) -> Result<Delimiter>
             counted && (trial.body.len() > 5 || Meaning::of(header).role != Role::Timing)
         }
         (_, None) if counted || expects_columns => true,
-        (_, None) => return Err(one_or_several(whole.body[0].0)),
+        (_, None) => return Err(one_or_several(&whole.body[0])),
     };
-    Ok(if columns {
-        trial.delimiter
-    } else {
-        Delimiter::None
-    })
+    Ok(if columns { trial } else { whole })
 }
 
-fn one_or_several(row: &HeadRow) -> crate::Error {
-    refusal!(
-        Ambiguous,
+fn one_or_several(row: &Row) -> crate::Error {
+    refusal!(Ambiguous => PickSeries,
         "{} is ambiguous: it may be one number, with a decimal comma or a thousands separator, or \
-         several columns; add a header line, or for columns pick one with {COLUMN_OPTION}",
-        quoted(&row.text)
+         several columns; add a header line, or for columns pick one by its number", quoted(row.cell(0))
     )
     .at(row.line)
 }

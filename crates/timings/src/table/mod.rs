@@ -1,21 +1,25 @@
-//! Plain lists and delimited tables.
+//! Files of rows: plain lists, delimited tables, JSON lines and access logs.
 //!
-//! The first rows decide the layout. Then the whole file streams past once, from its top, so the
-//! rows that were sniffed go through the same checks as the rest.
+//! The first rows decide the layout. Then the whole file streams past once, from its top, so those
+//! rows go through the same checks as the rest.
 
+mod classes;
 mod columns;
+mod delimited;
 mod delimiter;
-mod dialect;
+mod fields;
 mod head;
-mod name;
+mod layout;
+mod log;
 mod preamble;
-mod records;
-mod rows;
+mod row;
+mod scan;
+mod selection;
+mod series;
+mod summary;
 
-pub(crate) mod classes;
-pub(crate) mod program;
-pub(crate) mod series;
-
+pub(crate) use classes::classes;
 pub(crate) use columns::Table;
-pub(crate) use head::Layout;
-pub(crate) use records::{comment, is_fence};
+pub(crate) use head::is_json_lines;
+pub(crate) use row::unquote;
+pub(crate) use series::series;

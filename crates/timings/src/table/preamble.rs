@@ -5,44 +5,19 @@
 
 use std::collections::HashSet;
 
-use super::delimiter::counts_up;
-use super::name::{Meaning, Role, bare_unit, is_failure};
-use crate::collect::no_timings;
+use super::row::{Row, counts_up, usual};
 use crate::error::{Result, refusal};
 use crate::limits;
+use crate::name::{Meaning, Role, bare_unit, is_failure};
 use crate::quantity::{is_numeric, unreadable};
+use crate::reading::no_timings;
 
 /// How many rows of settings, such as `Samples,1000`, may stand above a header.
 const SETTINGS_ROWS: usize = 30;
 
-/// A row that isn't empty, with its cells unquoted.
-pub(crate) struct Row {
-    pub line: u64,
-    pub cells: Vec<String>,
-}
-
 impl Row {
-    pub(crate) fn cell(&self, column: usize) -> &str {
-        self.cells.get(column).map_or("", String::as_str)
-    }
-
-    pub(crate) fn filled(&self) -> impl Iterator<Item = &str> {
-        self.cells
-            .iter()
-            .map(String::as_str)
-            .filter(|cell| !cell.is_empty())
-    }
-
-    /// The count of cells, without the empty ones at the end.
-    pub(crate) fn width(&self) -> usize {
-        self.cells
-            .iter()
-            .rposition(|cell| !cell.is_empty())
-            .map_or(0, |last| last + 1)
-    }
-
     /// Whether a cell is a short name for timings, and so no title.
-    pub(crate) fn names_timings(&self) -> bool {
+    pub(super) fn names_timings(&self) -> bool {
         self.filled().any(|cell| {
             let meaning = Meaning::of(cell);
             let brief = meaning.unit.is_some() || !cell.contains(' ');
@@ -65,7 +40,7 @@ impl Row {
 }
 
 /// A table's first rows, by the part they play.
-pub(crate) struct Parts {
+pub(super) struct Parts {
     pub titles: Vec<Row>,
     pub header: Option<Row>,
     /// A row of units below the header.
@@ -81,7 +56,7 @@ pub(crate) struct Parts {
 }
 
 impl Parts {
-    pub(crate) fn of(mut above: Vec<Row>) -> Result<Self> {
+    pub(super) fn of(mut above: Vec<Row>) -> Result<Self> {
         let start = data_start(&above)?;
         let mut body = above.split_off(start);
         let width = usual(&body, Row::width);
@@ -135,7 +110,7 @@ fn is_bad_data(row: &Row, body: &[Row]) -> bool {
     if row.is_decoration() || row.is_units() {
         return false;
     }
-    let (numbers, labels): (Vec<usize>, Vec<usize>) = (0..row.cells.len())
+    let (numbers, labels): (Vec<usize>, Vec<usize>) = (0..row.len())
         .filter(|&column| !row.cell(column).is_empty())
         .partition(|&column| is_numeric(model.cell(column)));
     let has_failed =
@@ -147,14 +122,7 @@ fn is_bad_data(row: &Row, body: &[Row]) -> bool {
     (!numbers.is_empty() && numbers.iter().all(has_failed))
         || (labels.iter().take(3).any(is_known)
             && !row.names_timings()
-            && !body.iter().any(|other| other.cells == row.cells))
-}
-
-/// The median of a measure of the rows, leaning to the larger.
-pub(crate) fn usual(rows: &[Row], measure: impl Fn(&Row) -> usize) -> usize {
-    let mut measures: Vec<usize> = rows.iter().map(measure).collect();
-    measures.sort_unstable();
-    measures[measures.len() / 2]
+            && !body.iter().any(|other| other.cells().eq(row.cells())))
 }
 
 /// For each column, whether it holds numbers in most of the later rows.
@@ -164,8 +132,8 @@ fn numeric_columns(rows: &[Row]) -> Vec<bool> {
         .filter(|row| row.filled().any(is_numeric))
         .collect();
     let later = &numeric[numeric.len() / 2..];
-    let mut votes = vec![0; later.iter().map(|row| row.cells.len()).max().unwrap_or(0)];
-    for (column, cell) in later.iter().flat_map(|row| row.cells.iter().enumerate()) {
+    let mut votes = vec![0; later.iter().map(|row| row.len()).max().unwrap_or(0)];
+    for (column, cell) in later.iter().flat_map(|row| row.cells().enumerate()) {
         votes[column] += usize::from(is_numeric(cell));
     }
     let most = votes.iter().copied().max().unwrap_or(0);
@@ -175,9 +143,8 @@ fn numeric_columns(rows: &[Row]) -> Vec<bool> {
 /// The index of the first row that has a number where the data has them.
 fn data_start(rows: &[Row]) -> Result<usize> {
     let numeric = numeric_columns(rows);
-    let is_data = |row: &Row| {
-        (row.cells.iter().zip(&numeric)).any(|(cell, &numeric)| numeric && is_numeric(cell))
-    };
+    let is_data =
+        |row: &Row| (row.cells().zip(&numeric)).any(|(cell, &numeric)| numeric && is_numeric(cell));
     let start = rows
         .iter()
         .position(is_data)
@@ -211,7 +178,7 @@ fn data_start(rows: &[Row]) -> Result<usize> {
     let is_name = match first {
         "" => rows[start].cell(1) == "0",
         "0" => {
-            rows[start].cells.len() == 2
+            rows[start].len() == 2
                 && rows[start].cell(1) == "1"
                 && rows
                     .get(start + 1)

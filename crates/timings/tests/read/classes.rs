@@ -3,12 +3,12 @@
 use ctopt_timings::Interleaving::{Interleaved, Separate, Unknown};
 use ctopt_timings::leak::Class::{A, B};
 use ctopt_timings::leak::{Verdict, compare};
-use ctopt_timings::{Error, TwoClasses, read_classes};
+use ctopt_timings::{Error, TwoClasses};
 
-use crate::{assert_noted, fixture, options};
+use crate::{assert_noted, classes, fixture};
 
 fn try_classes(file: impl AsRef<[u8]>, unit: &str, column: &str) -> Result<TwoClasses, Error> {
-    read_classes(file.as_ref(), &options(unit, column))
+    crate::try_classes(file, unit, column, "")
 }
 
 #[track_caller]
@@ -84,6 +84,7 @@ fn a_column_for_each_class() {
             read.observations,
             [(A, 1000), (B, 2000), (A, 3000), (B, 4000)]
         );
+        assert!(read.paired);
     }
     refused(
         "a,b\n1,2\n,3\n4,5\n",
@@ -99,6 +100,7 @@ fn dudect_bencher_writes_class_zero_for_both() {
     let test = |bench| {
         let read = try_classes(fixture("dudect-bencher.csv"), "", bench).unwrap();
         assert_noted(&read.notes, "class 0");
+        assert!(!read.paired);
         compare(&read.observations, 1)
     };
     let leaky = test("early_exit");
@@ -170,4 +172,113 @@ fn terse_headers() {
         let read = try_classes(file, "cycles", "").unwrap();
         assert_eq!(read.observations, [(A, 100), (B, 101)], "{file:?}");
     }
+}
+
+#[test]
+fn the_user_may_name_the_column_of_classes() {
+    let expected = [(B, 50), (A, 70), (A, 60), (B, 90)];
+    for (file, column, class) in [
+        ("50,1\n70,0\n60,0\n90,1\n", "", "2"),
+        ("host,key,time\np,b,50\np,a,70\nq,a,60\nq,b,90\n", "", "Key"),
+        (
+            "code,a,b\n503,1,50\n200,2,70\n404,3,1\n200,4,60\n503,5,90\n",
+            "b,200,503",
+            "code",
+        ),
+        ("0;y;50\n1;x;70\n2;x;60\n3;y;90\n", "", ""),
+    ] {
+        let read = classes(file, "ns", column, class);
+        assert_eq!(
+            (&read.observations[..], read.paired),
+            (&expected[..], false),
+            "{file:?}"
+        );
+    }
+    let go = "commit: old\nBenchmarkA 1 5 ns/op\ncommit: new\nBenchmarkA 1 9 ns/op\n";
+    assert_eq!(
+        classes(go, "", "", "commit").names,
+        ["BenchmarkA commit=old", "BenchmarkA commit=new"]
+    );
+    assert!(crate::try_classes(fixture("jmh-averages.json"), "", "", "mode").is_err());
+}
+
+#[test]
+fn two_columns_are_two_classes_only_where_nothing_says_otherwise() {
+    let rows = |row: &dyn Fn(u64) -> String| {
+        (0..20)
+            .map(|index| row(index * 7 % 20) + "\n")
+            .collect::<String>()
+    };
+    let alike = rows(&|n| format!("{},{}", 3000 + n, 2900 + n));
+    for file in [
+        format!("elapsed,latency\n{alike}"),
+        format!("wall_ns,cpu_ns\n{alike}"),
+        format!("duration,handshake_ns\n{alike}"),
+        rows(&|n| format!("{},{}", 3_110_000 + n, n % 2)),
+        rows(&|n| format!("{};{}", 3000 + n, 200 + n % 3 * 100)),
+        rows(&|n| format!("{};{}", 300_000 + n, 2000 + n)),
+        "spent,key\n".to_owned() + &rows(&|n| format!("{},{}", 90_000 + n, 2048 << (n % 2))),
+        "key,sign_ns,open_ns\n".to_owned() + &rows(&|n| format!("k{},5{n},6{n}", n % 2)),
+        (0..20)
+            .map(|n| format!("{};{}\n", 3000 + 9 * n, 3000 + n * 7 % 20))
+            .collect(),
+        rows(&|n| format!("{{\"a_ns\": 5{n}, \"b_ns\": 6{n}}}")),
+    ] {
+        refused(&file, "ns", "", "if they are two classes pick both");
+    }
+    assert!(classes(format!("wall_ns,cpu_ns\n{alike}"), "", "wall,cpu", "").paired);
+    for file in [
+        alike.clone(),
+        format!("fixed,random\n{alike}"),
+        format!("time_a,time_b\n{alike}"),
+        "fixed,random\n".to_owned() + &rows(&|n| format!("5000,{}", 5000 + n)),
+        "light_ns,heavy_ns\n".to_owned() + &rows(&|n| format!("50,{}", 5000 + n)),
+    ] {
+        assert!(classes(file, "ns", "", "").paired);
+    }
+}
+
+#[test]
+fn the_column_of_classes_is_never_one_of_several() {
+    refused(
+        "host,key,time\np,b,50\np,a,70\nq,a,60\nq,b,90\n",
+        "ns",
+        "",
+        "1 `host`, 2 `key`",
+    );
+    let alike = classes("url,key,time\n/b,b,50\n/a,a,70\n/a,a,60\n", "ns", "", "");
+    assert_noted(&alike.notes, "`url` was taken for the classes");
+    // The first rows show one label, beside another column with two values.
+    let run = |label: &str| format!("{label},p,5\n{label},q,6\n").repeat(600);
+    refused(
+        &format!("label,host,time_ns\n{}{}", run("a"), run("b")),
+        "",
+        "",
+        "`label=a`, `label=b`",
+    );
+}
+
+#[test]
+fn fractions_of_a_nanosecond_and_averages_are_told() {
+    let go = classes(
+        "BenchmarkA 900 2.41 ns/op\nBenchmarkB 900 1.58 ns/op\n",
+        "",
+        "",
+        "",
+    );
+    assert_eq!(go.observations, [(A, 2), (B, 2)]);
+    assert_eq!(go.thousandths, Some(vec![(A, 2410), (B, 1580)]));
+    assert!(go.batched.is_some());
+    let table = classes("class,mean_ns\na,0.2512\nb,0.4999\n", "", "", "");
+    assert_eq!(table.observations, [(A, 0), (B, 0)]);
+    assert_eq!(table.thousandths, Some(vec![(A, 251), (B, 500)]));
+    assert!(table.batched.is_some());
+    // What floating point leaves of a whole number is no fraction.
+    let whole = classes(
+        "a_s,b_s\n0.0030999999999999,0.0031000000000001\n",
+        "",
+        "",
+        "",
+    );
+    assert_eq!((whole.thousandths, whole.batched), (None, None));
 }

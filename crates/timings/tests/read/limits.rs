@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use ctopt_timings::{ErrorKind, limits, read, read_classes, read_lines};
 
-use crate::{options, refused, values};
+use crate::{gzipped, options, refused, values};
 
 /// Repeats its text for ever, and fails the test if more than `budget` bytes are read.
 struct Endless {
@@ -131,4 +131,18 @@ fn a_failed_read_is_not_an_end() {
     }
     let error = read(b"5\n6\n".chain(Broken), &options("ns", "")).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Io);
+}
+
+#[test]
+fn the_limits_count_unpacked_bytes() {
+    let line = gzipped("7".repeat(limits::LINE_BYTES + 1));
+    refused(line, "ns", "", ErrorKind::Limit, "line 1");
+    let filler = gzipped(format!("#{}\n", " ".repeat(1 << 16))).repeat(65);
+    refused(
+        [gzipped("5\n"), filler].concat(),
+        "ns",
+        "",
+        ErrorKind::Limit,
+        "without a timing",
+    );
 }

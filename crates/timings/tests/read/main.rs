@@ -7,9 +7,10 @@ mod names;
 mod properties;
 mod saved;
 mod shared;
+mod tables;
 mod tools;
 
-use ctopt_timings::{Error, ErrorKind, Options, Series, read};
+use ctopt_timings::{Error, ErrorKind, Options, Series, TwoClasses, read, read_classes};
 
 /// Options from text, in which an empty string gives none.
 fn options(unit: &str, column: &str) -> Options {
@@ -33,6 +34,32 @@ fn series(file: impl AsRef<[u8]>, unit: &str, column: &str) -> Series {
 #[track_caller]
 fn values(file: impl AsRef<[u8]>, unit: &str, column: &str) -> Vec<u64> {
     series(file, unit, column).samples.values().to_vec()
+}
+
+fn try_classes(
+    file: impl AsRef<[u8]>,
+    unit: &str,
+    column: &str,
+    class: &str,
+) -> Result<TwoClasses, Error> {
+    read_classes(
+        file.as_ref(),
+        &options(unit, column).with_class(class.parse().ok()),
+    )
+}
+
+#[track_caller]
+fn classes(file: impl AsRef<[u8]>, unit: &str, column: &str, class: &str) -> TwoClasses {
+    let file = file.as_ref();
+    try_classes(file, unit, column, class)
+        .unwrap_or_else(|error| panic!("{:?}: {error}", String::from_utf8_lossy(file)))
+}
+
+fn gzipped(file: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut packed = Vec::new();
+    let mut encoder = flate2::read::GzEncoder::new(file.as_ref(), flate2::Compression::fast());
+    std::io::copy(&mut encoder, &mut packed).unwrap();
+    packed
 }
 
 /// Checks the kind of a refusal, and a part of its message.

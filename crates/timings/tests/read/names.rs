@@ -26,7 +26,7 @@ fn a_unit_in_two_words_is_not_read_as_seconds() {
 
 #[test]
 fn a_mangled_mu_leaves_the_unit_unstated() {
-    for header in ["Time (?s)", "Time (\u{FFFD}s)", "Time (┬╡s)"] {
+    for header in ["Time (?s)", "Time (┬╡s)"] {
         refused(file(header), "", "", Unit, "");
         assert_eq!(values(file(header), "us", ""), [5000, 7000]);
     }

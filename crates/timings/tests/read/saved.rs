@@ -2,7 +2,7 @@
 
 use ctopt_timings::ErrorKind::{Ambiguous, Column, Malformed, NotTimings, Unit};
 
-use crate::{assert_noted, refused, series, values};
+use crate::{assert_noted, gzipped, refused, series, values};
 
 const CLEAN: [u64; 3] = [3_250_000, 3_100_000, 1_204_500_000];
 
@@ -138,14 +138,14 @@ fn a_separator_is_settled_by_any_other_number_or_refused() {
 
 #[test]
 fn units_must_be_given_and_agree() {
+    refused("time\n5\n", "", "", Unit, "has no unit");
     refused(
-        "time\n5\n",
-        "",
+        "time_ms\n5\n",
+        "us",
         "",
         Unit,
-        "`--unit` (or `unit` in the config)",
+        "in ms, but the unit given is us",
     );
-    refused("time_ms\n5\n", "us", "", Unit, "in ms, but `--unit`");
     refused("5 ms\n", "us", "", Unit, "line 1");
     refused("time_ms\n5 us\n", "", "", Unit, "line 2");
     refused("5 ms\n6\n", "", "", Unit, "line 2");
@@ -360,8 +360,27 @@ fn rows_and_columns_around_the_timings_do_no_harm() {
     ] {
         assert_eq!(values(file, "ns", ""), [5, 7], "{file:?}");
     }
-    let notes = series("timeout_ms,rsa\n30,5\n30,7\n", "", "").notes;
-    assert_noted(&notes, "`timeout_ms` was taken");
+    refused(
+        "timeout_ms,rsa\n30,5\n30,7\n",
+        "",
+        "",
+        Column,
+        "1 `timeout_ms`, 2 `rsa`",
+    );
+    let clock: String = (1..20)
+        .map(|row| format!("{row}.5,{}\n", row * 7 % 20))
+        .collect();
+    refused(
+        format!("time,rsa\n{clock}"),
+        "ms",
+        "",
+        Column,
+        "1 `time`, 2 `rsa`",
+    );
+    assert_noted(
+        &series("run,rsa\n1,5\n2,7\n", "ms", "").notes,
+        "`rsa` was taken",
+    );
 }
 
 #[test]
@@ -370,8 +389,8 @@ fn summaries_in_the_shape_of_samples_are_refused() {
         ("n,time_ms\n1,5\n2,7\n3,6\nSumme,18\n", NotTimings),
         ("host,time_ms\na,5\nb,7\nAverage time,6\n", NotTimings),
         ("stat,time_ms\np50,3\np99,7\n", NotTimings),
-        ("percentile,time_ms\n50,3\n99,7\n", Ambiguous),
-        ("time_ms,count\n3,100\n4,20\n7,1\n", Ambiguous),
+        ("percentile,time_ms\n50,3\n99,7\n", NotTimings),
+        ("time_ms,count\n3,100\n4,20\n7,1\n", NotTimings),
         ("Throughput of the server\n5\n", NotTimings),
         ("bytes sent per request\n5\n", NotTimings),
         ("response_size_in_bytes\n5\n", NotTimings),
@@ -400,4 +419,158 @@ fn a_comma_divides_cells_or_digits_as_the_header_says() {
         "`3,400` were read as columns",
     );
     refused("3400,3500,3600\n", "ns", "", Column, "one timing a line");
+}
+
+#[test]
+fn a_table_with_a_summary_column_is_a_summary_whichever_is_asked_for() {
+    for other in [
+        "Mean",
+        "avg_ms",
+        "Error",
+        "StdDev",
+        "sign_stdev",
+        "p(95)",
+        "99.9%",
+        "90% Line",
+        "le",
+        "bin",
+        "Request Count",
+        "ops",
+        "num_samples",
+    ] {
+        for file in [
+            format!("case,time_ms,{other}\na,5,12\nb,7,9\n"),
+            format!("| case | time_ms | {other} |\n|:--|--:|--:|\n| a | 5 | 12 |\n| b | 7 | 9 |\n"),
+        ] {
+            for column in ["", "time_ms", other] {
+                refused(&file, "ms", column, NotTimings, "summary");
+            }
+        }
+    }
+    for file in [
+        "time_ns,,mean\n5,,6\n7,,\n6,,\n",
+        "time_ns,error\n5,0\n7,1\n6,1\n",
+        "time_ns,error\n5,\n7,timed out\n6,\n",
+        "time_ns,thread_count,max_rss\n5,4,9\n7,4,9\n6,4,9\n",
+        "run,count\n1,5\n2,7\n3,6\n",
+    ] {
+        assert_eq!(
+            values(
+                file,
+                "ns",
+                if file.starts_with("run") { "count" } else { "" }
+            ),
+            [5, 7, 6],
+            "{file:?}"
+        );
+    }
+}
+
+#[test]
+fn what_a_spreadsheet_writes_is_no_comment() {
+    for value in [
+        "##",
+        "########",
+        "#N/D",
+        "#n/a",
+        "#NV",
+        "#¡VALOR!",
+        "#¿NOMBRE?",
+        "#Н/Д",
+        "#SAKNAS",
+        "#Error",
+    ] {
+        refused_at(&format!("{value}\n5\n6\n"), 1);
+        refused_at(&format!("# time_ns\n{value}\n5\n6\n"), 2);
+        refused_at(&format!("time,key\n5,a\n{value},b\n6,a\n"), 3);
+        refused_at(&format!("5\n6\n{value}"), 3);
+    }
+    for above in [
+        "#",
+        "#warm",
+        "# N/A",
+        "## My run",
+        "#TIME_NS",
+        "#TODO check this",
+        "#####\n# My run\n#####",
+        "#####\ntime_ns",
+    ] {
+        assert_eq!(
+            values(format!("{above}\n5\n6\n"), "ns", ""),
+            [5, 6],
+            "{above}"
+        );
+    }
+}
+
+#[test]
+fn a_line_that_states_another_unit_is_no_comment() {
+    for comment in [
+        "# time_s",
+        "#us",
+        "// Latency (us)",
+        "# unit: s",
+        "# now in microseconds",
+    ] {
+        refused(
+            format!("time_ms\n1\n{comment}\n3\n"),
+            "",
+            "",
+            Unit,
+            "line 3",
+        );
+        refused(format!("1\n{comment}\n3\n"), "ms", "", Unit, "line 2");
+        refused(format!("{comment}\ntime_ms\n1\n"), "", "", Unit, "line 1");
+    }
+    let wide = "# a_ms b_us\n1 2.5\n# a_us b_us\n3 4.5\n";
+    refused(wide, "", "a", Unit, "line 3");
+    assert_eq!(values(wide, "", "b"), [2500, 4500]);
+    for comment in [
+        "# time_ms",
+        "# slept 5 s",
+        "# timeout: 30 seconds",
+        "# second run",
+        "# Bob's",
+        "# see instructions",
+    ] {
+        assert_eq!(
+            values(format!("time_ms\n1\n{comment}\n3\n"), "", ""),
+            [1_000_000, 3_000_000]
+        );
+    }
+}
+
+#[test]
+fn a_column_of_labels_needs_no_header() {
+    let file = "0;known;90\n1;other;39\n2;known;89\n3;other;40\n";
+    assert_eq!(values(file, "ns", "known"), [90, 89]);
+    assert_eq!(
+        values("90,known\n39,other\n89,known\n", "ns", "known"),
+        [90, 89]
+    );
+    assert_noted(&series(file, "ns", "").notes, "2 series were read as one");
+    refused(file, "ns", "unknown", Column, "`column 2=known`");
+}
+
+#[test]
+fn a_name_or_a_number_in_windows_1252_is_still_found() {
+    let file = "Schlüssel;Größe;Zeit\nä;1;3\u{A0}250\u{A0}µs\nb;2;7\u{A0}ms\n";
+    let windows: Vec<u8> = file.chars().map(|c| c as u8).collect();
+    assert_eq!(values(&windows, "", "Zeit"), [3_250_000, 7_000_000]);
+    assert_eq!(values(&windows, "ns", "Größe,Schlüssel=ä"), [1]);
+}
+
+#[test]
+fn a_gzipped_file_is_read_whole_or_refused() {
+    let packed = gzipped("time_ns\n5\n7\n");
+    assert_eq!(values(&packed, "", ""), [5, 7]);
+    assert_eq!(
+        values([packed.clone(), gzipped("9\n")].concat(), "", ""),
+        [5, 7, 9]
+    );
+    assert_eq!(values(gzipped("[5, 7]"), "ns", ""), [5, 7]);
+    refused(&packed[..packed.len() - 3], "", "", Malformed, "cut short");
+    let mut damaged = packed.clone();
+    damaged[packed.len() - 6] ^= 1;
+    refused(damaged, "", "", Malformed, "damaged");
 }

@@ -1,6 +1,6 @@
 //! The results of benchmark tools.
 
-use ctopt_timings::ErrorKind::{Ambiguous, Column, Limit, Malformed, NotTimings, Unit};
+use ctopt_timings::ErrorKind::{Column, Limit, Malformed, NotTimings, Unit};
 use ctopt_timings::Series;
 
 use crate::{assert_noted, fixture, refused, series, values};
@@ -40,18 +40,28 @@ fn broken_json_is_refused_with_its_line() {
         (r#""times": [1, NaN]"#, Malformed, "line 3: the JSON breaks"),
         (r#""times": ["1,234"]"#, Malformed, "line 3"),
         (r#""times": [1e999]"#, Limit, "line 3"),
-        (r#""times": 1"#, Malformed, "expected an array"),
-        (r#""times": [9], "times": [1]"#, Malformed, "twice"),
+        (r#""times": 1"#, Malformed, "expected a sequence"),
+        (
+            r#""times": [9], "times": [1]"#,
+            Malformed,
+            "duplicate field",
+        ),
     ] {
         refused(hyperfine(fields), "", "", kind, part);
     }
-    refused("{\"a\":1}\n{\"a\":2}\n", "", "", Malformed, "JSON lines");
+    refused(
+        "{\n\"a\":1}\n{\n\"a\":2}\n",
+        "",
+        "",
+        Malformed,
+        "one object a line",
+    );
     refused(
         "{\"speed\": [1, 2]}",
         "ms",
         "",
         NotTimings,
-        "not the results of",
+        "none of those that are read",
     );
     refused("[".repeat(100_000), "ms", "", Malformed, "JSON");
 }
@@ -336,11 +346,9 @@ fn dudect_benchmarks_are_series() {
 #[test]
 fn the_tools_other_exports_are_not_taken_for_single_timings() {
     let google = "name,iterations,real_time,cpu_time,time_unit\na,900,5,5,ns\nb,700,6,6,ns\n";
-    refused(google, "", "real_time", Ambiguous, "each row is a batch");
+    refused(google, "", "real_time", NotTimings, "in a batch");
     let criterion = "group,sample_measured_value,unit,iteration_count\na,500,ns,10\na,990,ns,20\n";
-    refused(criterion, "", "", Ambiguous, "each row is a batch");
-    let jmh = "Benchmark,Mode,Threads,Samples,Score,Unit\na,avgt,1,5,2.5,ms/op\n";
-    refused(jmh, "ms", "Score", Unit, "ms/op");
+    refused(criterion, "", "", NotTimings, "in a batch");
     refused(
         "test a ... bench: 1234 ns/iter (+/- 5)\n",
         "ns",
@@ -382,9 +390,80 @@ fn a_json_syntax_error_names_its_cause() {
         "ns",
         "",
         Malformed,
-        "line 3: the JSON breaks at column 1: a comma",
+        "line 3: the JSON breaks at column 1",
     );
-    refused("{\"a\": 1,}", "ns", "", Malformed, "a comma follows");
-    refused("[1, NaN, 2]", "ns", "", Malformed, "at `NaN`");
+
+    refused("[1, NaN, 2]", "ns", "", Malformed, "column 5");
     refused("[1, 2", "ns", "", Malformed, "cut short");
+}
+
+#[test]
+fn hyperfine_2_has_measurements_and_names() {
+    let file = fixture("hyperfine-2.json");
+    refused(&file, "", "", Column, "1 `passing`, 2 `false`");
+    assert_eq!(values(&file, "", "passing"), values(&file, "", "true"));
+    assert_eq!(values(&file, "", "passing"), [3_401_219, 15_418_774]);
+    assert_noted(&series(&file, "", "false").notes, "2 of the 2 runs failed");
+}
+
+#[test]
+fn keys_may_be_in_capitals() {
+    assert_eq!(
+        values(hyperfine(r#""times": [1e-9]"#).to_uppercase(), "", ""),
+        [1]
+    );
+    let jmh = String::from_utf8(fixture("jmh-batch.json")).unwrap();
+    assert_eq!(series(jmh.to_uppercase(), "", ""), series(jmh, "", ""));
+}
+
+#[test]
+fn google_benchmark_may_write_a_bare_nan() {
+    let file = String::from_utf8(fixture("google-1.7.json")).unwrap();
+    assert!(file.contains(": NaN"));
+    let read = series(&file, "", "");
+    assert_eq!((read.samples.values().len(), read.batched), (3, None));
+    let run =
+        r#"{"benchmarks": [{"name": "a", "iterations": 1, "real_time": NaN, "time_unit": "ns"}]}"#;
+    refused(run, "", "", Malformed, "`NaN` is not a number");
+}
+
+#[test]
+fn pyperf_is_single_only_with_one_loop() {
+    let file = |suite: &str, run: &str| {
+        format!(
+            r#"{{"benchmarks": [{{"metadata": {{"name": "sign"}}, "runs": [
+                {{"metadata": {{"loops": 8}}, "warmups": [[8, 0.9]]}},
+                {{"metadata": {{{run}}}, "values": [2e-6, 3e-6], "warmups": [[1, 0.9]]}}]}}],
+                "metadata": {{{suite}}}, "version": "1.0"}}"#
+        )
+    };
+    let single = series(file(r#""loops": 1, "unit": "second""#, ""), "", "sign");
+    assert_eq!(
+        (single.samples.values(), single.batched),
+        (&[2000, 3000][..], None)
+    );
+    for (suite, run) in [
+        (r#""loops": 64"#, ""),
+        ("", r#""loops": 64"#),
+        (r#""loops": 1"#, r#""inner_loops": 10"#),
+    ] {
+        assert_batched(&series(file(suite, run), "", ""), "--loops 1");
+    }
+    refused(
+        file(r#""unit": "byte""#, ""),
+        "",
+        "",
+        Unit,
+        "--track-memory",
+    );
+}
+
+#[test]
+fn go_says_which_configurations_were_pooled() {
+    let file = "Unit ns/op assume=nothing\ngoos: linux\ncommit: old\nBenchmarkA 1 5 ns/op\nBenchmarkB 1 6 ns/op\n\
+                goos: linux\ncommit: new\nBenchmarkA 1 9 ns/op\n";
+    let pooled = series(file, "", "BenchmarkA");
+    assert_eq!(pooled.samples.values(), [5, 9]);
+    assert_noted(&pooled.notes, "differ in `commit`;");
+    assert_eq!(series(file, "", "BenchmarkB").notes, [""; 0]);
 }

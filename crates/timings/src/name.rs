@@ -1,6 +1,6 @@
 //! What a column's name says about its values.
 
-use crate::error::{COLUMN_OPTION, Result, refusal};
+use crate::error::{Result, refusal};
 use crate::quantity::is_numeric;
 use crate::text::{quoted, trim};
 use crate::unit::UNIT_NAMES;
@@ -8,10 +8,11 @@ use crate::{Batched, SourceUnit};
 
 const TIME: &str = "time times timing timings latency latencies duration durations elapsed \
     runtime runtimes walltime delay cost costs rtt took value values measurement measurements";
-const FILLER: &str = "in of per op operation wall real cpu response request req exec execution run";
+const FILLER: &str =
+    "in of per op operation wall real cpu response request req exec execution run line";
 const AVERAGE: &str = "mean avg average";
 const SUMMARY: &str = "median med min max minimum maximum stddev std stdev sd dev deviation \
-    standard variance sum percentile quantile iqr mad q1 q3";
+    standard variance sum percentile quantile iqr mad q1 q3 stderr sem pct bin bins bucket le";
 /// The words of [`SUMMARY`] that mean nothing else at the end of a longer name.
 const SURE_SUMMARY: &str = "median min max minimum maximum stddev stdev percentile quantile";
 const THROUGHPUT: &str = "throughput thrpt rate rps qps tps iops fps hz khz mhz ghz bps kbps mbps \
@@ -30,9 +31,16 @@ const MULTIPLES: &str = "k m g kilo mega giga pico centi deci tens hundreds thou
 const FAILURE: &str = "nan inf infinity na null none nil undefined timeout timed error err fail \
     failed failure dnf missing";
 
+const PHASES: &str = "total user sys system connect connection wait waiting queue ttfb dns tls \
+    server client upstream db read write send receive";
+const COUNTS: &str = "count counts frequency freq occurrences hits iterations iters loops \
+    operations ops calls samples requests batch batchsize";
+const COUNT_FILLER: &str = "n num number of total size iteration sample request call op operation \
+    measurement inner";
 const HEDGES: &str = "about approx approximately around ca circa roughly nearly over under";
 
-fn among(list: &str, word: &str) -> bool {
+/// Whether `word` is in a list that spaces divide.
+pub(crate) fn among(list: &str, word: &str) -> bool {
     list.split(' ').any(|entry| entry == word)
 }
 
@@ -70,6 +78,11 @@ fn words(name: &str) -> Vec<String> {
         let may_be_mu = c == '?' || !(c.is_ascii() || c.is_whitespace());
         match c {
             '/' => spaced.push_str(" per "),
+            // k6 writes a percentile as `p(95)`.
+            '(' if spaced == "p" || spaced.ends_with(" p") => {}
+            '%' if spaced.ends_with(|c: char| c.is_ascii_digit()) => {
+                spaced.push_str(" percentile ")
+            }
             // What a wrong encoding leaves of `µs` must not be read as `s`.
             _ if may_be_mu && matches!(chars.peek(), Some('s' | 'S')) => spaced.push(c),
             // One small letter before a capital is a unit (`mS`), not a word.
@@ -207,6 +220,7 @@ impl Meaning {
         {
             Role::ForeignUnit
         } else if (only_statistics && names_statistic)
+            || has("stddev stdev")
             || (measured && (ends_in_statistic || per_many))
         {
             Role::Summary
@@ -249,8 +263,8 @@ impl Meaning {
         };
         Err(refusal!(
             NotTimings,
-            "{} is {what}, not the time of each operation; export the single timings, and pick \
-             them with {COLUMN_OPTION}. If the name misleads, change it, as to `time_ns`",
+            "{} is {what}, not the time of each operation; export the single timings. If the name \
+             misleads, change it, as to `time_ns`",
             quoted(name)
         ))
     }
@@ -274,6 +288,49 @@ pub(crate) fn is_any_unit(cell: &str) -> bool {
 /// Whether, in a row divided by spaces, `unit` belongs to the cell before it.
 pub(crate) fn takes_unit(cell: &str, unit: &str) -> bool {
     unit.starts_with(['(', '[']) || cell.ends_with(|c: char| c.is_ascii_digit()) && is_numeric(cell)
+}
+
+/// Whether a name is that of a count of operations, as `Request Count` or `iterations` is.
+pub(crate) fn is_count(name: &str) -> bool {
+    let words = words(name);
+    let mut telling = words
+        .iter()
+        .filter(|word| !among(COUNT_FILLER, word))
+        .peekable();
+    telling.peek().is_some() && telling.all(|word| among(COUNTS, word))
+}
+
+/// Whether two names are those of two measures of one operation, as `elapsed` and `db_ms` are.
+pub(crate) fn are_measures(names: [&str; 2]) -> bool {
+    let [first, second] = names.map(words);
+    let only_measures = |words: &[String]| {
+        let is_measure =
+            |word: &String| [TIME, FILLER, PHASES].iter().any(|list| among(list, word));
+        words
+            .iter()
+            .all(|word| is_measure(word) || SourceUnit::spelled(word).is_some())
+    };
+    let is_whole = |words: &[String]| {
+        only_measures(words)
+            && words
+                .iter()
+                .any(|word| among(TIME, word) || word == "total")
+    };
+    let both = only_measures(&first) && only_measures(&second);
+    first != second && (both || is_whole(&first) || is_whole(&second))
+}
+
+/// The unit that a comment gives the values, as `time_s` and `unit: us` do, and `sleep 5 s` doesn't.
+pub(crate) fn stated_unit(comment: &str) -> Option<SourceUnit> {
+    let words = words(comment);
+    let (index, unit) = unit_in(&words)?;
+    let is_quantity = index > 0 && is_numeric(&words[index - 1]) && comment.contains(' ');
+    let is_name = !trim(comment).contains([' ', '\'', '\u{2019}']) && !comment.ends_with("(s)");
+    let of_values = words
+        .iter()
+        .any(|word| among(TIME, word) || among("unit units", word))
+        || words[..index].ends_with(&["in".to_owned()]);
+    (!is_quantity && (is_name || of_values)).then_some(unit)
 }
 
 /// Whether a name says that its column divides the rows into series.
@@ -302,32 +359,21 @@ pub(crate) fn is_failure(cell: &str) -> bool {
 
 /// Whether a row that starts with this cell sums up other rows.
 pub(crate) fn is_summary_label(cell: &str) -> bool {
-    const FIRST_WORDS: [&str; 6] = ["total", "totals", "subtotal", "mean", "average", "median"];
-    const WHOLE: [&str; 16] = [
-        "grand total",
-        "sum",
-        "avg",
-        "min",
-        "max",
-        "minimum",
-        "maximum",
-        "stddev",
-        "stdev",
-        "std",
-        "count",
-        "p50",
-        "p75",
-        "p90",
-        "p95",
-        "p99",
-    ];
-    let cell = cell.trim_end_matches([':', '.', ' ']);
-    let first = &cell[..cell
-        .bytes()
-        .position(|byte| byte == b' ')
-        .unwrap_or(cell.len())];
-    FIRST_WORDS
-        .iter()
-        .any(|word| first.eq_ignore_ascii_case(word))
-        || WHOLE.iter().any(|label| cell.eq_ignore_ascii_case(label))
+    // This runs on every row, where a `match` is far quicker than a search of a list.
+    let cell = cell.trim_end_matches([':', '.', ' ']).as_bytes();
+    let mut lower = [0; 12];
+    lower
+        .iter_mut()
+        .zip(cell)
+        .for_each(|(to, from)| *to = from.to_ascii_lowercase());
+    let whole = &lower[..cell.len().min(lower.len())];
+    let first = whole.split(|&byte| byte == b' ').next().unwrap_or(whole);
+    matches!(
+        first,
+        b"total" | b"totals" | b"subtotal" | b"mean" | b"average" | b"median"
+    ) || matches!(
+        whole,
+        b"grand total" | b"sum" | b"avg" | b"min" | b"max" | b"minimum" | b"maximum"
+    ) || matches!(whole, b"stddev" | b"stdev" | b"std" | b"count")
+        || matches!(whole, b"p50" | b"p75" | b"p90" | b"p95" | b"p99")
 }

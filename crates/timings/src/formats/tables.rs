@@ -1,0 +1,200 @@
+//! The tables and JSON lines of known tools. In each of them, a value is one operation.
+
+use crate::SourceUnit::{self, Milliseconds, Nanoseconds, Seconds};
+use crate::error::{Result, refusal};
+use crate::name::among;
+use crate::quantity::size_of_number;
+use crate::text::quoted;
+
+/// What a table's columns mean. Each list of columns has spaces between the names, which match
+/// whatever their case and punctuation. A nested field also goes by the last part of its path.
+pub(crate) struct TableFormat {
+    pub name: &'static str,
+    /// The table has all the columns of one of these. A name with a capital must match exactly.
+    pub signatures: &'static [&'static str],
+    pub headerless: Option<Headerless>,
+    /// The columns of times. The first is the time of the whole operation.
+    pub times: &'static str,
+    pub unit: Option<SourceUnit>,
+    /// The columns that tell kinds of operation apart.
+    pub classes: &'static str,
+    /// Whether the classes are often one operation, and so are read as one series with a note.
+    pub pools_classes: bool,
+    /// The columns that mark a failure. In each row, the first that tells decides.
+    pub outcome: &'static str,
+    /// The column of which just one value is read at a time, and its default, if it has one.
+    pub metric: Option<(&'static str, &'static str)>,
+    /// The unit of a metric's values, where it depends on the metric.
+    pub metric_unit: fn(&str) -> Result<Option<SourceUnit>>,
+    /// The column and the value that mark the rows of data, where there are others.
+    pub data_rows: Option<(&'static str, &'static str)>,
+    /// Whether the tool keeps a list for each class, and writes the two in alternating rows.
+    pub alternates: bool,
+    pub note: Option<&'static str>,
+}
+
+/// The first columns of a table that has no header.
+pub(crate) struct Headerless {
+    pub columns: &'static str,
+    /// Whether a row is the tool's, given its cell at each place.
+    pub fits: for<'a> fn(&dyn Fn(usize) -> &'a str) -> bool,
+}
+
+/// A table from no known tool, whose columns mean what their names say.
+pub(crate) const UNKNOWN: TableFormat = TableFormat {
+    name: "",
+    signatures: &[],
+    headerless: None,
+    times: "",
+    unit: None,
+    classes: "",
+    pools_classes: false,
+    outcome: "success ok error err failed exit_code returncode status status_code response_code http_status code",
+    metric: None,
+    metric_unit: |_| Ok(None),
+    data_rows: None,
+    alternates: false,
+    note: None,
+};
+
+const K6_CSV: TableFormat = TableFormat {
+    name: "k6 CSV",
+    signatures: &["metric_name metric_value"],
+    times: "metric_value",
+    classes: "name url group scenario method extra_tags",
+    pools_classes: true,
+    outcome: "expected_response error status",
+    metric: Some(("metric_name", "http_req_duration")),
+    metric_unit: k6_unit,
+    ..UNKNOWN
+};
+
+const HEY: TableFormat = TableFormat {
+    name: "hey CSV",
+    signatures: &["response-time dns+dialup"],
+    times: "response-time dns+dialup dns request-write response-delay response-read",
+    unit: Some(Seconds),
+    outcome: "status-code status",
+    note: Some("the tool leaves out the requests that got no reply, such as those that timed out"),
+    ..UNKNOWN
+};
+
+pub(crate) const KNOWN: &[TableFormat] = &[
+    K6_CSV,
+    TableFormat {
+        name: "k6 JSON",
+        signatures: &["metric type data.value data.time"],
+        times: "data.value",
+        classes: "data.tags.name url group scenario method",
+        metric: Some(("metric", "http_req_duration")),
+        data_rows: Some(("type", "Point")),
+        ..K6_CSV
+    },
+    HEY,
+    TableFormat {
+        name: "oha CSV",
+        signatures: &["request-duration dns+dialup"],
+        times: "request-duration dns+dialup dns response-delay",
+        ..HEY
+    },
+    TableFormat {
+        name: "ab gnuplot",
+        signatures: &["ctime dtime ttime"],
+        times: "ttime ctime dtime wait",
+        unit: Some(Milliseconds),
+        note: Some("ab sorts its rows by time, and doesn't mark the requests that failed"),
+        ..UNKNOWN
+    },
+    TableFormat {
+        name: "JMeter CSV",
+        signatures: &[
+            "timeStamp elapsed",
+            "elapsed label responsecode",
+            "elapsed threadname",
+            "timestamp elapsed label latency",
+        ],
+        headerless: Some(Headerless {
+            columns: "timeStamp elapsed label responseCode responseMessage threadName dataType success",
+            fits: |cell| is_clock(cell(0), 1e3) && among("true false", &cell(7).to_lowercase()),
+        }),
+        times: "elapsed latency connect idletime",
+        unit: Some(Milliseconds),
+        classes: "label",
+        outcome: "success responsecode",
+        ..UNKNOWN
+    },
+    TableFormat {
+        name: "vegeta CSV",
+        signatures: &["attack seq code latency bytes_in"],
+        headerless: Some(Headerless {
+            columns: "timestamp code latency bytes_out bytes_in error body attack seq method url headers",
+            fits: |cell| {
+                is_clock(cell(0), 1e9) && size_of_number(cell(1)).is_some_and(|code| code < 600.0)
+            },
+        }),
+        times: "latency",
+        unit: Some(Nanoseconds),
+        classes: "attack method url",
+        pools_classes: true,
+        outcome: "error code",
+        ..UNKNOWN
+    },
+    TableFormat {
+        name: "dudect-bencher CSV",
+        signatures: &["benchname class runtime"],
+        times: "runtime",
+        unit: Some(Nanoseconds),
+        classes: "class",
+        pools_classes: true,
+        metric: Some(("benchname", "")),
+        alternates: true,
+        ..UNKNOWN
+    },
+];
+
+/// Whether a cell is a time since 1970, counted in steps of which a second has `per_second`.
+fn is_clock(cell: &str, per_second: f64) -> bool {
+    size_of_number(cell).is_some_and(|steps| (1e9..1e10).contains(&(steps / per_second)))
+}
+
+/// The unit of a metric of k6, or `None` for one that the user's script defined.
+fn k6_unit(metric: &str) -> Result<Option<SourceUnit>> {
+    const COUNTS: &str = "http_reqs http_req_failed vus vus_max data_sent data_received iterations \
+        dropped_iterations checks ws_sessions ws_msgs_sent ws_msgs_received grpc_streams";
+    const TIMES: &str = "iteration_duration group_duration grpc_req_duration ws_connecting \
+        ws_session_duration ws_ping";
+    let name = metric.to_ascii_lowercase();
+    if among(COUNTS, &name) {
+        return Err(refusal!(
+            NotTimings => PickSeries,
+            "k6's {} is a count or a rate, not a time; pick a duration, such as `http_req_duration`",
+            quoted(metric)
+        ));
+    }
+    Ok((name.starts_with("http_req_") || among(TIMES, &name)).then_some(Milliseconds))
+}
+
+/// Whether a cell marks a failure; `None` if it doesn't tell.
+pub(crate) type FailureTest = fn(&str) -> Option<bool>;
+
+/// The test for a column of outcomes, whose folded name is given.
+pub(crate) fn failure_test(name: &str) -> FailureTest {
+    fn is_in(list: &[&str], cell: &str) -> bool {
+        list.iter().any(|word| word.eq_ignore_ascii_case(cell))
+    }
+    const NO_ERROR: &[&str] = &[
+        "", "0", "0.0", "false", "no", "none", "null", "nil", "<nil>", "-",
+    ];
+    const BAD_STATUS: &[&str] = &["ko", "fail", "failed", "failure", "error", "timeout"];
+    match name {
+        "success" | "ok" | "expectedresponse" => {
+            |cell| (!cell.is_empty()).then(|| is_in(&["false", "0", "no"], cell))
+        }
+        "error" | "err" | "failed" | "exitcode" | "returncode" => {
+            |cell| (!is_in(NO_ERROR, cell)).then_some(true)
+        }
+        _ => {
+            |cell| (matches!(cell.parse(), Ok(400..600)) || is_in(BAD_STATUS, cell)).then_some(true)
+        }
+    }
+}

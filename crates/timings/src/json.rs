@@ -1,0 +1,233 @@
+//! JSON whose numbers keep their exact digits, and whose errors have their lines.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::de::{DeserializeSeed, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+
+use crate::error::{Result, refusal};
+use crate::lines::is_blank;
+use crate::number::FineCost;
+use crate::quantity::{convert, is_numeric, machine_number};
+use crate::text::{quoted, trim};
+use crate::{Error, SourceUnit};
+
+/// A value that is not converted yet.
+pub(crate) type Raw<'a> = &'a RawValue;
+
+/// The text without the blank lines, comments and code fence around a pasted file.
+fn content(text: &str) -> &str {
+    let is_wrapping = |line: &&str| is_blank(line) || trim(line).starts_with(['#', '/']);
+    let above = text.split_inclusive(['\n', '\r']).take_while(is_wrapping);
+    let content = text[above.map(str::len).sum()..].trim_end();
+    content.strip_suffix("```").unwrap_or(content)
+}
+
+/// Whether a file starts as JSON does, and not as a title `[run 1]` or a log `[1740909600] GET`.
+pub(crate) fn starts(text: &str) -> bool {
+    let (opening, rest) = content(text)
+        .trim_start()
+        .split_at_checked(1)
+        .unwrap_or_default();
+    match (opening, rest.trim_start().bytes().next()) {
+        ("{", Some(b'"' | b'}')) | ("[", Some(b'{' | b'[' | b']' | b'"')) => true,
+        ("[", Some(b'-' | b'0'..=b'9')) => {
+            let first = rest.split([',', ']']).next().unwrap_or(rest);
+            let after = rest
+                .split_once(']')
+                .and_then(|(_, after)| after.split(['\n', '\r']).next());
+            is_numeric(trim(first)) && after.is_none_or(is_blank)
+        }
+        _ => false,
+    }
+}
+
+/// Puts quotes round the members that are a bare `NaN` or `Infinity`, which Google Benchmark and
+/// Python write and JSON doesn't allow. They are then refused only where a cost is expected.
+pub(crate) fn without_bare_nan(mut text: Cow<str>) -> Cow<str> {
+    for word in ["NaN", "-NaN", "Infinity", "-Infinity"] {
+        for colon in ["\":", "\": "] {
+            let bare = format!("{colon}{word}");
+            if text.contains(&bare) {
+                text = text.replace(&bare, &format!("{colon}\"{word}\"")).into();
+            }
+        }
+    }
+    text
+}
+
+/// A string's text, or the JSON of any other value.
+pub(crate) fn string(raw: Raw<'_>) -> Cow<'_, str> {
+    let text = raw.get();
+    match text
+        .strip_prefix('"')
+        .and_then(|text| text.strip_suffix('"'))
+    {
+        Some(inner) if inner.bytes().any(|byte| byte == b'\\') => {
+            serde_json::from_str(text).map_or(inner.into(), Cow::Owned)
+        }
+        inner => inner.unwrap_or(text).into(),
+    }
+}
+
+/// The first element, if this is an array that has one.
+pub(crate) fn first(raw: Raw<'_>) -> Option<Raw<'_>> {
+    let mut elements = serde_json::Deserializer::from_str(raw.get().strip_prefix('[')?);
+    Deserialize::deserialize(&mut elements).ok()
+}
+
+/// Visits the members of an object that are no objects themselves, with their dotted paths. `path`
+/// is what those start with.
+pub(crate) fn leaves<'a>(
+    object: &'a str,
+    path: &mut String,
+    visit: &mut dyn FnMut(&str, Raw<'a>),
+) -> serde_json::Result<()> {
+    let mut reader = serde_json::Deserializer::from_str(object);
+    Leaves {
+        text: object,
+        path,
+        visit,
+    }
+    .deserialize(&mut reader)?;
+    reader.end()
+}
+
+struct Leaves<'v, 'a> {
+    text: &'a str,
+    path: &'v mut String,
+    visit: &'v mut dyn FnMut(&str, Raw<'a>),
+}
+
+impl<'a> DeserializeSeed<'a> for Leaves<'_, 'a> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'a>>(self, object: D) -> Result<(), D::Error> {
+        object.deserialize_map(self)
+    }
+}
+
+impl<'a> Visitor<'a> for Leaves<'_, 'a> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'a>>(self, mut members: A) -> Result<(), A::Error> {
+        let outer = self.path.len();
+        while let Some(key) = members.next_key::<Raw>()? {
+            self.path.push_str(&string(key));
+            // A look at the value's first byte spares parsing a nested object twice.
+            let after = &self.text.as_bytes()[offset(key.get(), self.text) + key.get().len()..];
+            let opening = after
+                .iter()
+                .find(|&&byte| byte != b':' && !byte.is_ascii_whitespace());
+            if opening == Some(&b'{') {
+                self.path.push('.');
+                members.next_value_seed(Leaves {
+                    text: self.text,
+                    path: self.path,
+                    visit: self.visit,
+                })?;
+            } else {
+                (self.visit)(self.path, members.next_value()?);
+            }
+            self.path.truncate(outer);
+        }
+        Ok(())
+    }
+}
+
+/// Where `part`, a slice of `text`, starts.
+fn offset(part: &str, text: &str) -> usize {
+    part.as_ptr().addr() - text.as_ptr().addr()
+}
+
+/// Explains an error of `serde_json`, but for its line.
+pub(crate) fn broken(error: &serde_json::Error) -> Error {
+    let message = error.to_string();
+    let (cause, _) = message.rsplit_once(" at line ").unwrap_or((&message, ""));
+    let cause = if error.is_eof() {
+        "it is cut short".to_owned()
+    } else {
+        quoted(cause)
+    };
+    refusal!(
+        Malformed,
+        "the JSON breaks at column {}: {cause}; give one whole document, or one object a line",
+        error.column()
+    )
+}
+
+/// A file's text, in which any [`Raw`] value finds its line.
+#[derive(Clone, Copy)]
+pub(crate) struct Document<'a>(pub &'a str);
+
+impl<'a> Document<'a> {
+    pub(crate) fn parse<T: Deserialize<'a>>(self) -> Result<T> {
+        let content = content(self.0);
+        serde_json::from_str(content).map_err(|error| {
+            broken(&error).at(self.line_of(content) + error.line().max(1) as u64 - 1)
+        })
+    }
+
+    fn line_of(self, part: &str) -> u64 {
+        memchr::memchr_iter(b'\n', &self.0.as_bytes()[..offset(part, self.0)]).count() as u64 + 1
+    }
+
+    /// Gives an error the line of a value.
+    pub(crate) fn blame(self, raw: Raw, error: Error) -> Error {
+        error.at(self.line_of(raw.get()))
+    }
+
+    /// A cost in `unit`, bare or in quotes.
+    pub(crate) fn cost(self, raw: Raw, unit: SourceUnit) -> Result<FineCost> {
+        let cost =
+            machine_number(trim(&string(raw))).and_then(|number| convert(number, unit, raw.get()));
+        cost.map_err(|error| self.blame(raw, error))
+    }
+
+    pub(crate) fn costs(self, raws: &[Raw], unit: SourceUnit) -> Result<Vec<FineCost>> {
+        raws.iter().map(|raw| self.cost(raw, unit)).collect()
+    }
+
+    /// A whole number of at least `least`, which is also what an absent one stands for.
+    pub(crate) fn count(self, raw: Option<Raw>, least: u64) -> Result<u64> {
+        let Some(raw) = raw else { return Ok(least) };
+        let count = machine_number(trim(&string(raw)))
+            .ok()
+            .and_then(|number| number.whole());
+        count
+            .filter(|count| (least..=10u64.pow(15)).contains(count))
+            .ok_or_else(|| {
+                let found = quoted(raw.get());
+                self.blame(
+                    raw,
+                    refusal!(
+                        Malformed,
+                        "{found} is not a whole number from {least} to 10^15; export the file again"
+                    ),
+                )
+            })
+    }
+
+    /// A unit of time, such as `ms`, `second` or `us/op`.
+    pub(crate) fn time_unit(self, raw: Raw, remedy: &str) -> Result<SourceUnit> {
+        let text = string(raw).to_ascii_lowercase();
+        let unit = SourceUnit::spelled(text.strip_suffix("/op").unwrap_or(&text));
+        unit.filter(|unit| unit.unit() == ctopt_bucketing::Unit::Ns)
+            .ok_or_else(|| {
+                self.blame(
+                    raw,
+                    refusal!(
+                        Unit,
+                        "{} is not a unit of time that is read; {remedy}",
+                        quoted(&text)
+                    ),
+                )
+            })
+    }
+}

@@ -1,0 +1,122 @@
+//! The costs that a reader found, and the public forms of them.
+
+use ctopt_bucketing::{Samples, Unit};
+
+use crate::error::{Result, refusal};
+use crate::leak::Class;
+use crate::number::FineCost;
+use crate::text::{printable, quoted};
+use crate::{Batched, Error, Interleaving, Series, TwoClasses};
+
+/// Costs in the file's order, with what is known of them.
+pub(crate) struct Reading {
+    pub unit: Unit,
+    pub values: Vec<FineCost>,
+    pub batched: Option<Batched>,
+    pub notes: Vec<String>,
+}
+
+impl Reading {
+    pub(crate) fn new(unit: Unit, values: Vec<FineCost>) -> Self {
+        Self {
+            unit,
+            values,
+            batched: None,
+            notes: Vec::new(),
+        }
+    }
+
+    pub(crate) fn into_series(mut self, format: &'static str) -> Result<Series> {
+        let values: Vec<u64> = self.values.into_iter().map(FineCost::rounded).collect();
+        self.notes.extend(remarks(&values));
+        let samples = Samples::new(self.unit, values);
+        Ok(Series {
+            samples: samples.map_err(|error| refusal!(NotTimings, "{error}"))?,
+            format,
+            batched: self.batched,
+            notes: self.notes,
+        })
+    }
+
+    /// Gives each value its class from `classes`, and leaves out those that have none. The values
+    /// are held to be in the order taken.
+    pub(crate) fn into_classes(
+        mut self,
+        format: &'static str,
+        names: [&str; 2],
+        classes: impl Iterator<Item = Option<Class>> + Clone,
+    ) -> Result<TwoClasses> {
+        if let Some(empty) = [Class::A, Class::B]
+            .into_iter()
+            .find(|&class| classes.clone().all(|other| other != Some(class)))
+        {
+            let name = quoted(names[empty as usize]);
+            return Err(refusal!(
+                NotTimings,
+                "the class {name} has no timings; a leak test needs both classes"
+            ));
+        }
+        let observe = |round: fn(FineCost) -> u64| -> Vec<(Class, u64)> {
+            let values = classes.clone().zip(&self.values);
+            values
+                .filter_map(|(class, &value)| Some((class?, round(value))))
+                .collect()
+        };
+        let has_fractions = self
+            .values
+            .iter()
+            .any(|value| value.thousandths() % 1000 != 0);
+        let observations = observe(FineCost::rounded);
+        self.notes
+            .extend(self.batched.as_ref().map(Batched::to_string));
+        Ok(TwoClasses {
+            unit: self.unit,
+            names: names.map(|name| printable(name).into_owned()),
+            thousandths: has_fractions.then(|| observe(FineCost::thousandths)),
+            paired: false,
+            batched: self.batched,
+            interleaving: Interleaving::of(&observations),
+            observations,
+            format,
+            notes: self.notes,
+        })
+    }
+}
+
+pub(crate) fn no_timings() -> Error {
+    refusal!(
+        NotTimings,
+        "there are no timings; give one number a line, a table with a column of them, or a \
+         benchmark tool's results with their samples"
+    )
+}
+
+/// Notes on values that are legal but seldom meant.
+fn remarks(values: &[u64]) -> Vec<String> {
+    let mut notes = Vec::new();
+    let Some((&last, rest)) = values.split_last() else {
+        return notes;
+    };
+    if let zeros @ 1.. = values.iter().filter(|&&value| value == 0).count() {
+        notes.push(format!(
+            "{zeros} of the {} values are zero, and were kept; check that they are real timings",
+            values.len()
+        ));
+    }
+    // Twelve values in random order are sorted once in 5 · 10^8 times.
+    if values.len() >= 12 && values.is_sorted() && values[0] != last {
+        notes.push(
+            "the values only rise; check that they are durations, not timestamps or running \
+             totals. If they were sorted, intervals can't allow for bursts of noise"
+                .to_owned(),
+        );
+    }
+    let sum: u128 = rest.iter().map(|&value| u128::from(value)).sum();
+    if rest.len() >= 3 && sum.abs_diff(last.into()) * 1000 < sum {
+        notes.push(
+            "the last value is the sum of the others, and was kept; remove it if it is a total"
+                .to_owned(),
+        );
+    }
+    notes
+}

@@ -1,0 +1,54 @@
+//! The fields of a line of an access log. Spaces divide them, except in quotes or brackets.
+
+use crate::text::trim;
+
+/// Each field's key, which is empty unless it is written `key=value`, and its value.
+pub(super) fn fields(line: &str) -> impl Iterator<Item = (&str, &str)> {
+    let mut rest = trim(line);
+    std::iter::from_fn(move || {
+        let (key, text) = Some(rest).filter(|rest| !rest.is_empty()).map(split_key)?;
+        let mut escaped = false;
+        let run = match text.bytes().next() {
+            Some(b'"') => text.bytes().skip(1).position(|byte| {
+                let closes = byte == b'"' && !escaped;
+                escaped = byte == b'\\' && !escaped;
+                closes
+            }),
+            Some(b'[') => text[1..].find(']'),
+            _ => None,
+        };
+        let run = run.map_or(0, |inside| inside + 2);
+        let end = text[run..]
+            .find([' ', '\t'])
+            .map_or(text.len(), |more| run + more);
+        rest = text[end..].trim_start();
+        // A comma may divide keyed fields, but in `0.1, 0.2` it continues a list.
+        let value = text[..end]
+            .strip_suffix(',')
+            .filter(|_| !split_key(rest).0.is_empty());
+        Some((key, value.unwrap_or(&text[..end])))
+    })
+}
+
+fn split_key(text: &str) -> (&str, &str) {
+    let rest = text
+        .trim_start_matches(|c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.'));
+    match rest.strip_prefix('=') {
+        Some(value) if text.starts_with(|c: char| c.is_ascii_alphabetic()) => {
+            (&text[..text.len() - rest.len()], value)
+        }
+        _ => ("", text),
+    }
+}
+
+/// Whether a field is a request as servers log it, `"GET / HTTP/1.1"`. The status follows it.
+pub(super) fn is_request(value: &str) -> bool {
+    value.starts_with('"') && value.contains(" HTTP/")
+}
+
+/// Whether a line has a field that a table's row would not.
+pub(super) fn is_entry(line: &str) -> bool {
+    fields(line).any(|(key, value)| {
+        !key.is_empty() || is_request(value) || (value.starts_with('[') && value.ends_with(']'))
+    })
+}

@@ -1,0 +1,174 @@
+//! A row's cells, and how a delimiter divides lines into them.
+
+use std::ops::Range;
+
+use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
+
+use crate::error::{Result, refusal};
+use crate::limits;
+use crate::lines::Lines;
+use crate::name::{bare_unit, takes_unit};
+use crate::text::trim;
+
+#[derive(Clone, Default)]
+pub(super) struct Row {
+    /// The line on which the row starts.
+    pub line: u64,
+    pub text: String,
+    /// Where each cell is in `text`.
+    pub places: Vec<Range<usize>>,
+}
+
+impl Row {
+    /// A cell, unquoted; empty beyond the row's end.
+    #[inline]
+    pub(super) fn cell(&self, column: usize) -> &str {
+        self.places
+            .get(column)
+            .map_or("", |place| unquote(&self.text[place.clone()]))
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.places.len()
+    }
+
+    pub(super) fn cells(&self) -> impl Iterator<Item = &str> {
+        (0..self.len()).map(|column| self.cell(column))
+    }
+
+    pub(super) fn filled(&self) -> impl Iterator<Item = &str> {
+        self.cells().filter(|cell| !cell.is_empty())
+    }
+
+    /// The count of cells, without the empty ones at the end.
+    pub(super) fn width(&self) -> usize {
+        (0..self.len())
+            .rfind(|&column| !self.cell(column).is_empty())
+            .map_or(0, |last| last + 1)
+    }
+}
+
+/// The median of a measure of some items, leaning to the larger.
+pub(super) fn usual<T>(items: &[T], measure: impl Fn(&T) -> usize) -> usize {
+    let mut measures: Vec<usize> = items.iter().map(measure).collect();
+    measures.sort_unstable();
+    measures.get(measures.len() / 2).copied().unwrap_or(0)
+}
+
+/// Whether the cells are three or more whole numbers, each one above the last.
+pub(super) fn counts_up<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
+    let numbers: Option<Vec<u64>> = cells.map(|cell| cell.parse().ok()).collect();
+    numbers.is_some_and(|numbers| {
+        numbers.len() >= 3 && (numbers.windows(2)).all(|two| two[0].checked_add(1) == Some(two[1]))
+    })
+}
+
+/// What divides a row into cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Delimiter {
+    /// Nothing: the row is one cell.
+    None,
+    Byte(u8),
+    /// Runs of spaces, except before a unit, as in `3 ms` or `time (ms)`.
+    Spaces,
+}
+
+/// A CSV parser that is fed a line at a time. So a quote in a comment opens nothing, a space may
+/// stand before a quote, and an unclosed quote is an error where it would swallow the later rows.
+pub(super) struct Splitter {
+    delimiter: Delimiter,
+    parser: Reader,
+}
+
+impl Splitter {
+    pub(super) fn new(delimiter: Delimiter) -> Self {
+        let byte = match delimiter {
+            // No UTF-8 holds this byte.
+            Delimiter::None => 0xFF,
+            Delimiter::Byte(byte) => byte,
+            Delimiter::Spaces => b' ',
+        };
+        Self {
+            delimiter,
+            parser: ReaderBuilder::new().delimiter(byte).build(),
+        }
+    }
+
+    /// Reads the row that starts on the current line.
+    pub(super) fn split(&mut self, lines: &mut Lines, row: &mut Row) -> Result<()> {
+        row.line = lines.number();
+        row.places.clear();
+        let line = lines.line().trim_matches(' ');
+        if self.delimiter == Delimiter::None
+            && line.strip_prefix('"').is_none_or(|rest| rest.contains('"'))
+        {
+            line.clone_into(&mut row.text);
+            row.places.push(0..line.len());
+            return Ok(());
+        }
+        let mut bytes = std::mem::take(&mut row.text).into_bytes();
+        self.parse(lines, &mut bytes, &mut row.places)
+            .map_err(|error| error.at(row.line))?;
+        row.text = String::from_utf8(bytes).expect("the parser cuts text only at ASCII characters");
+        if self.delimiter == Delimiter::Spaces {
+            row.places.dedup_by(|cell, before| {
+                let unit = &row.text[cell.clone()];
+                let joins =
+                    bare_unit(unit).is_some() && takes_unit(&row.text[before.clone()], unit);
+                before.end = if joins { cell.end } else { before.end };
+                joins
+            });
+        }
+        limits::check_columns(row.len()).map_err(|error| error.at(row.line))
+    }
+
+    /// Writes the cells to `bytes`, with a space between them.
+    fn parse(
+        &mut self,
+        lines: &mut Lines,
+        bytes: &mut Vec<u8>,
+        places: &mut Vec<Range<usize>>,
+    ) -> Result<()> {
+        let (mut start, mut end) = (0, 0);
+        loop {
+            let line = lines.line().trim_end_matches(' ').as_bytes();
+            bytes.resize(end + line.len() + 2, 0);
+            for mut input in [line, b"\n"] {
+                while !input.is_empty() {
+                    while start == end && input[0] == b' ' {
+                        input = &input[1..];
+                    }
+                    let (result, read, written) = self.parser.read_field(input, &mut bytes[end..]);
+                    (input, end) = (&input[read..], end + written);
+                    if let ReadFieldResult::Field { record_end } = result {
+                        places.push(start..end);
+                        if record_end {
+                            bytes.truncate(end);
+                            return Ok(());
+                        }
+                        bytes[end] = b' ';
+                        (start, end) = (end + 1, end + 1);
+                    }
+                }
+            }
+            if end > limits::LINE_BYTES || !lines.advance()? {
+                return Err(refusal!(
+                    Malformed,
+                    "a quote opens here and is not closed; close it or remove it"
+                ));
+            }
+        }
+    }
+}
+
+/// A cell without the spaces and quotes around it.
+#[inline]
+pub(crate) fn unquote(cell: &str) -> &str {
+    let cell = trim(cell);
+    match cell.as_bytes() {
+        [b'"', .., b'"'] | [b'\'', .., b'\''] => trim(&cell[1..cell.len() - 1]),
+        // How exporters keep a spreadsheet from reformatting a value.
+        [b'=', b'"', .., b'"'] => trim(&cell[2..cell.len() - 1]),
+        _ => cell,
+    }
+}
