@@ -238,7 +238,10 @@ fn queries(threat: &Threat, choice: &Candidate) -> String {
         return "no limit, as the time reveals nothing".to_owned();
     };
     if most == threat.queries {
-        return format!("at most {} under one key, which is the threat's", words::count(most));
+        return format!(
+            "at most {} under one key, which is the threat's",
+            words::count(most)
+        );
     }
     format!(
         "at most {} under one key: {} for {}, or {} for {}",

@@ -1,0 +1,17 @@
+//! Enforces a ctopt plan in a server.
+//!
+//! An [`Enforcer`] runs each operation under the key in one of its [`Slots`], and holds the result
+//! until the next boundary of its [`Timetable`], plus a random dither.
+
+mod enforcer;
+mod metrics;
+mod refusal;
+mod release;
+mod threads;
+mod timer;
+mod timetable;
+
+pub use enforcer::{Enforcer, Slots};
+pub use refusal::Refusal;
+pub use release::{Outcome, Released};
+pub use timetable::Timetable;

@@ -1,0 +1,39 @@
+//! Why a request was not run.
+
+use std::time::Duration;
+
+/// Why a request was turned away, at once and before any of its work began.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error, strum::EnumDiscriminants)]
+#[strum_discriminants(
+    name(Reason),
+    vis(pub(crate)),
+    derive(strum::VariantArray, strum::IntoStaticStr),
+    strum(serialize_all = "snake_case")
+)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// Its body is over the limit.
+    #[error("the request is too large")]
+    TooLarge,
+    /// The access rate is passed, over all replicas.
+    #[error("too many requests")]
+    Rate {
+        /// How long until another request could be admitted.
+        retry_after: Duration,
+    },
+    /// The queue for slots is full.
+    #[error("the queue is full")]
+    Queue,
+    /// The key has used up its queries.
+    #[error("the key's budget is spent")]
+    Budget,
+    /// The key's lifetime is over.
+    #[error("the key has expired")]
+    Lifetime,
+    /// The ledger can't be reached, and the last lease is used up.
+    #[error("the ledger can't be reached")]
+    Ledger,
+    /// The enforcer has been told to stop.
+    #[error("the service is stopping")]
+    Stopping,
+}

@@ -1,0 +1,177 @@
+//! One operation's way from the start of its clock to its release.
+//!
+//! The end of the work wakes nobody. The work leaves its result and the time in a cell, and the
+//! task that releases it looks there after each boundary, on a timer that was set without regard
+//! to the work. So the path to a release is the same whenever in its bucket the work ended.
+
+use std::fmt;
+use std::time::{Duration, Instant};
+
+use tokio::runtime::Handle;
+use tokio::sync::oneshot;
+use tokio::task::JoinHandle;
+
+use crate::timer::Timer;
+use crate::timetable::Timetable;
+
+/// How long unpadded work may take, as it has no last boundary.
+const UNPADDED_DEADLINE: Duration = Duration::from_secs(60);
+
+/// How an operation ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome<T> {
+    /// It returned this, in time.
+    Finished(T),
+    /// It panicked, in time.
+    Panicked,
+    /// It had not ended at the last boundary, and was cancelled at the release.
+    MissedDeadline,
+}
+
+/// An operation's outcome, and when it was let go. The times are since the clock started.
+///
+/// `drawn` gives the dither away, so keep it and `actual` out of replies and logs. `Debug` shows the
+/// bucket alone.
+#[non_exhaustive]
+pub struct Released<T> {
+    /// How the operation ended.
+    pub outcome: Outcome<T>,
+    /// The index of its boundary, from 0. A missed deadline has the last.
+    pub bucket: usize,
+    /// That boundary plus the dither. Where nothing is padded, it is the time that the work took.
+    pub drawn: Duration,
+    /// When the caller got the outcome. It is never below `drawn`.
+    pub actual: Duration,
+    started: Instant,
+}
+
+impl<T> Released<T> {
+    /// Adds the way from the task that kept the time to the caller's.
+    pub(crate) fn handed_over(mut self) -> Self {
+        self.actual = self.started.elapsed();
+        self
+    }
+
+    pub(crate) fn map<U>(self, convert: impl FnOnce(T) -> U) -> Released<U> {
+        Released {
+            outcome: match self.outcome {
+                Outcome::Finished(output) => Outcome::Finished(convert(output)),
+                Outcome::Panicked => Outcome::Panicked,
+                Outcome::MissedDeadline => Outcome::MissedDeadline,
+            },
+            bucket: self.bucket,
+            drawn: self.drawn,
+            actual: self.actual,
+            started: self.started,
+        }
+    }
+}
+
+impl<T> fmt::Debug for Released<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("Released").field("bucket", &self.bucket)).finish_non_exhaustive()
+    }
+}
+
+/// A task that is cancelled when this is dropped.
+pub(crate) struct Task(pub(crate) JoinHandle<()>);
+
+impl Drop for Task {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
+
+/// When the work ended, and how.
+type End<T> = (Instant, Outcome<T>);
+
+/// Reports the end of the work when it is dropped, which a panic does too.
+struct EndReport<T> {
+    cell: Option<oneshot::Sender<End<T>>>,
+    output: Option<T>,
+}
+
+impl<T> Drop for EndReport<T> {
+    fn drop(&mut self) {
+        let outcome = (self.output.take()).map_or(Outcome::Panicked, Outcome::Finished);
+        if let Some(cell) = self.cell.take() {
+            // Nobody looks any more once the deadline's error has left.
+            let _ = cell.send((Instant::now(), outcome));
+        }
+    }
+}
+
+/// Work whose clock is running.
+pub(crate) struct Running<T> {
+    started: Instant,
+    cell: oneshot::Receiver<End<T>>,
+    _task: Task,
+}
+
+impl<T: Send + 'static> Running<T> {
+    /// Starts the clock, and then the work on one of the workers' threads.
+    pub(crate) fn start(workers: &Handle, work: impl Future<Output = T> + Send + 'static) -> Self {
+        let (sender, cell) = oneshot::channel();
+        let started = Instant::now();
+        let task = workers.spawn(async move {
+            let mut report = EndReport {
+                cell: Some(sender),
+                output: None,
+            };
+            report.output = Some(work.await);
+            drop(report);
+        });
+        Self {
+            started,
+            cell,
+            _task: Task(task),
+        }
+    }
+
+    /// Returns at the first boundary after the work ends, or at the last, plus the dither.
+    pub(crate) async fn hold(mut self, timetable: &Timetable, timer: &Timer) -> Released<T> {
+        let boundaries = timetable.boundaries();
+        let mut end = None;
+        let mut bucket = 0;
+        let (outcome, drawn) = loop {
+            let boundary = self.started + boundaries[bucket];
+            let next = boundaries.get(bucket + 1);
+            // Each boundary has a draw of its own, so a look that finds nothing tells nothing of the
+            // dither that is used. No look may be so late as to hold up the next boundary's release.
+            let drawn = boundaries[bucket] + timetable.draw(&mut rand::rng());
+            let look = next.map_or(drawn, |&next| drawn.min(next));
+            timer.sleep_until_near(self.started + look).await;
+            timer.wait_until(boundary).await;
+
+            end = end.or_else(|| self.cell.try_recv().ok());
+            match end.take_if(|(ended, _)| *ended <= boundary) {
+                Some((_, outcome)) => break (outcome, drawn),
+                None if next.is_none() => break (Outcome::MissedDeadline, drawn),
+                None => bucket += 1,
+            }
+        };
+        timer.wait_until(self.started + drawn).await;
+        Released {
+            outcome,
+            bucket,
+            drawn,
+            actual: self.started.elapsed(),
+            started: self.started,
+        }
+    }
+
+    /// Returns as soon as the work ends.
+    pub(crate) async fn finish_unpadded(self) -> Released<T> {
+        let (drawn, outcome) = match tokio::time::timeout(UNPADDED_DEADLINE, self.cell).await {
+            Ok(Ok((ended, outcome))) => (ended - self.started, outcome),
+            _ => (self.started.elapsed(), Outcome::MissedDeadline),
+        };
+        Released {
+            outcome,
+            bucket: 0,
+            drawn,
+            actual: self.started.elapsed(),
+            started: self.started,
+        }
+    }
+}

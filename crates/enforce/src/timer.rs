@@ -1,0 +1,110 @@
+//! A timer with no ticks. Tokio's rounds to milliseconds, which would erase the dither.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use tokio::sync::oneshot;
+
+/// How long before its moment a task is woken. It covers two wake-ups, the timer's and the task's.
+const LEAD: Duration = Duration::from_micros(100);
+
+/// The end of a wait, in which the task keeps its thread. A turn through the runtime takes 1 to
+/// 2 µs, and would round the release to that.
+const SPIN: Duration = Duration::from_micros(5);
+
+/// Wakes tasks from a thread of its own, which ends when this is dropped.
+pub(crate) struct Timer(Arc<Shared>);
+
+#[derive(Default)]
+struct Shared {
+    alarms: Mutex<Alarms>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct Alarms {
+    /// The number tells apart alarms for the same moment.
+    pending: BTreeMap<(Instant, u64), oneshot::Sender<()>>,
+    count: u64,
+    stopped: bool,
+}
+
+impl Timer {
+    pub(crate) fn start() -> io::Result<Self> {
+        let shared = Arc::<Shared>::default();
+        let timer = Self(Arc::clone(&shared));
+        let thread = std::thread::Builder::new().name("ctopt-timer".into());
+        thread.spawn(move || shared.ring_until_stopped())?;
+        Ok(timer)
+    }
+
+    /// Returns shortly before `moment`, unless the machine is busy.
+    pub(crate) async fn sleep_until_near(&self, moment: Instant) {
+        if moment <= Instant::now() + LEAD {
+            return;
+        }
+        let (ring, rung) = oneshot::channel();
+        let is_first = {
+            let mut alarms = self.0.lock();
+            alarms.count += 1;
+            let key = (moment - LEAD, alarms.count);
+            alarms.pending.insert(key, ring);
+            alarms.pending.keys().next() == Some(&key)
+        };
+        if is_first {
+            self.0.changed.notify_one();
+        }
+        // The thread outlives this borrow of the timer, and rings by dropping the sender.
+        let _ = rung.await;
+    }
+
+    /// Returns at `moment`, and never before. Other tasks run for all but the last [`SPIN`].
+    pub(crate) async fn wait_until(&self, moment: Instant) {
+        self.sleep_until_near(moment).await;
+        while Instant::now() + SPIN < moment {
+            tokio::task::yield_now().await;
+        }
+        // No `spin_loop` hint: it coarsens the readings, and invites a hypervisor to take the core.
+        while Instant::now() < moment {}
+    }
+}
+
+impl Drop for Timer {
+    fn drop(&mut self) {
+        self.0.lock().stopped = true;
+        self.0.changed.notify_one();
+    }
+}
+
+impl Shared {
+    fn lock(&self) -> MutexGuard<'_, Alarms> {
+        self.alarms.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn ring_until_stopped(&self) {
+        // Linux otherwise delays a wake-up by up to 50 µs, to join it with others. If this fails,
+        // releases are later by that much, and the histogram of lateness shows it.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::thread::set_current_timer_slack(std::num::NonZeroU64::new(1));
+
+        let mut alarms = self.lock();
+        while !alarms.stopped {
+            let wait = match alarms.pending.first_key_value() {
+                Some(((moment, _), _)) => moment.saturating_duration_since(Instant::now()),
+                None => Duration::MAX,
+            };
+            if wait.is_zero() {
+                // The task may take this thread's core as it wakes, so the lock is let go first.
+                let due = alarms.pending.pop_first();
+                drop(alarms);
+                drop(due);
+                alarms = self.lock();
+            } else {
+                let woken = self.changed.wait_timeout(alarms, wait);
+                alarms = woken.unwrap_or_else(PoisonError::into_inner).0;
+            }
+        }
+    }
+}
