@@ -284,7 +284,7 @@ pub struct BenchFlags {
     /// How leaky backends are blinded [default: the table's, or fresh]
     #[arg(long, value_name = "NAME")]
     blinding: Option<Given<Name<Blinding>>>,
-    /// Samples for each cell [default: 1000; 300 for a quick look]
+    /// Samples for each backend and key size [default: 1000; 300 for a quick look]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     samples: Option<Given<SampleCount>>,
     /// Fixes the keys, the inputs and their order, and the bootstrap

@@ -115,7 +115,7 @@ impl Subject {
             .filter(|_| workload.key_kind() == KeyKind::Uncovered);
         reason.map_or(Ok(()), |reason| {
             Err(bad_input!(
-                "the game's bound doesn't cover {workload}, so there is no plan for it. {reason} Use \
+                "no longer key is known to make up for a leak in {workload}, so there is no plan for it. {reason} Use \
                  constant-time code; `ctopt bench` shows what that costs"
             ))
         })

@@ -35,12 +35,15 @@ pub struct Args {
     /// Start the table afresh, in place of adding to it
     #[arg(long, help_heading = "Measuring")]
     replace: bool,
-    /// Finish a run that was cut short, and skip the cells that the table already has in full
+    /// Finish a run that was cut short, and skip what the table already has in full
     #[arg(long, conflicts_with = "replace", help_heading = "Measuring")]
     resume: bool,
     /// Print the table as JSON in place of a summary
     #[arg(long, help_heading = "Output")]
     json: bool,
+    /// Add each warning's code
+    #[arg(short, long, help_heading = "Output")]
+    verbose: bool,
     /// The cost table to write, in place of the config's
     #[arg(
         short,
@@ -76,6 +79,7 @@ pub fn run(args: Args) -> Result<Status> {
     let output = Output {
         json: args.json || path.is_some_and(is_dash),
         out: None,
+        verbose: args.verbose,
     };
     args.plot.check(path, &request.own_files())?;
     let mode = match (args.replace, args.resume) {

@@ -49,10 +49,10 @@ pub struct Args {
     /// How the timed code blinds its input, where the file doesn't say; only fresh is proved
     #[arg(long, value_name = "NAME")]
     blinding: Option<Given<Name<Blinding>>>,
-    /// In a cost table, the backend of the cell to read
+    /// In a cost table, the backend to read
     #[arg(long, value_name = "NAME")]
     backend: Option<Given<BackendName>>,
-    /// In a cost table, the key size of the cell to read
+    /// In a cost table, the key size to read
     #[arg(long, value_name = "BITS")]
     key_bits: Option<Given<Bits>>,
     /// A config to take the threat, the padding and the enforcement from

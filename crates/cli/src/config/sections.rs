@@ -107,11 +107,11 @@ pub struct CostsSection {
     /// "elgamal".
     pub workload: Option<Given<Name<Workload>>>,
     /// What `bench` measures and what competes. Without it, `bench` measures ct-window,
-    /// leaky-window and your programs and commands, and every cell competes.
+    /// leaky-window and your programs and commands, and all that was measured competes.
     pub backends: Option<Vec<Given<BackendName>>>,
     /// Your own timings.
     pub files: Vec<FileEntry>,
-    /// Your own programs, which `bench` gives inputs to, in turns with every other cell.
+    /// Your own programs, which `bench` gives inputs to, in turns with every other backend.
     pub programs: Vec<ProgramEntry>,
     /// Your own commands, which `bench` runs one after another.
     pub commands: Vec<CommandEntry>,
@@ -183,7 +183,7 @@ pub struct BenchSection {
     pub meter: Option<Given<Name<Meter>>>,
     /// "fresh" or "squared". The default is the table's, or else "fresh".
     pub blinding: Option<Given<Name<Blinding>>>,
-    /// The samples for each cell. The default is 1000.
+    /// The samples for each backend and key size. The default is 1000.
     pub samples: Option<Given<SampleCount>>,
     /// Fixes the keys, the inputs and their order.
     pub seed: Option<Given<Whole>>,

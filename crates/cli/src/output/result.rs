@@ -1,6 +1,5 @@
 //! The form and the place of a command's result.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -9,7 +8,7 @@ use ctopt_planner::files::is_dash;
 use ctopt_planner::save;
 
 use super::console::{print, warn};
-use super::text::Text;
+use super::text::{Text, with_code};
 
 /// The flags that choose a result's form and place.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -21,6 +20,9 @@ pub struct Output {
     /// Write the result to a file. One that ends in .json gets JSON, and the text is still shown
     #[arg(short, long, value_name = "FILE")]
     pub out: Option<PathBuf>,
+    /// Add the details, and each warning's code
+    #[arg(short, long)]
+    pub verbose: bool,
 }
 
 impl Output {
@@ -57,33 +59,25 @@ impl Output {
         text: Text,
         warnings: &[Warning],
     ) -> Result<()> {
-        let text = text.with_warnings(warnings);
         let text_shown = match (self.path(), data) {
             (Some(path), Some(data)) => save::write(path, data.as_bytes()).map(|()| !flagged)?,
-            (Some(path), None) => save::write(path, text.plain().as_bytes()).map(|()| false)?,
+            (Some(path), None) => {
+                // A file is read later, with no terminal beside it, so it gets everything.
+                let whole = text.clone().resolved(true).with_warnings(warnings);
+                save::write(path, whole.plain().as_bytes()).map(|()| false)?
+            }
             (None, Some(data)) => print(&data).map(|()| false)?,
             (None, None) => true,
         };
         if text_shown {
-            print(&text.for_stdout())?;
+            print(&text.resolved(self.verbose).for_stdout())?;
         }
-        // The text ends with the warnings, so where both streams meet they would come twice.
-        if !(text_shown && streams_meet()) {
-            warnings.iter().for_each(|warning| warn(&warning.message));
+        for warning in warnings {
+            match self.verbose {
+                true => warn(&with_code(warning)),
+                false => warn(&warning.message),
+            }
         }
         Ok(())
     }
-}
-
-/// Whether standard output and standard error are one terminal, pipe or file.
-#[cfg(unix)]
-fn streams_meet() -> bool {
-    let identity = |stat: rustix::fs::Stat| (stat.st_dev, stat.st_ino);
-    rustix::fs::fstat(io::stdout()).map(identity) == rustix::fs::fstat(io::stderr()).map(identity)
-}
-
-#[cfg(not(unix))]
-fn streams_meet() -> bool {
-    use std::io::IsTerminal;
-    io::stdout().is_terminal() && io::stderr().is_terminal()
 }

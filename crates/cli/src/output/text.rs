@@ -4,6 +4,7 @@ use std::io::IsTerminal;
 
 use comfy_table::{CellAlignment, Table, presets};
 use ctopt_formats::Warning;
+use ctopt_planner::words;
 use ctopt_timings::printable;
 
 /// Lines of a report. Whatever is added is made safe for a terminal.
@@ -11,6 +12,13 @@ use ctopt_timings::printable;
 pub struct Text {
     /// Each line, with the indent for its continuation if it may be wrapped.
     lines: Vec<(String, Option<usize>)>,
+    /// What only `--verbose` and files show, each part under a few words that name it.
+    details: Vec<(&'static str, Text)>,
+}
+
+/// A warning under the code that scripts know it by.
+pub(super) fn with_code(warning: &Warning) -> String {
+    format!("[{}] {}", warning.code, warning.message)
 }
 
 /// The width of the labels of [`Text::field`].
@@ -79,9 +87,33 @@ impl Text {
         }
     }
 
+    /// A part that only `--verbose` and files show, after the rest. Otherwise a last line says that
+    /// `--verbose` adds `what`.
+    pub fn details(&mut self, what: &'static str, fill: impl FnOnce(&mut Text)) {
+        let mut part = Self::default();
+        fill(&mut part);
+        if !part.lines.is_empty() {
+            self.details.push((what, part));
+        }
+    }
+
+    /// The text with its details, or with a line that names them.
+    pub(super) fn resolved(mut self, verbose: bool) -> Self {
+        let details = std::mem::take(&mut self.details);
+        if verbose {
+            for (_, part) in details {
+                self.gap();
+                self.lines.extend(part.lines);
+            }
+        } else if !details.is_empty() {
+            let parts = words::list(details.iter().map(|(what, _)| what));
+            self.heading(format!("--verbose adds {parts}."));
+        }
+        self
+    }
+
     pub(super) fn with_warnings(mut self, warnings: &[Warning]) -> Self {
-        let item = |warning: &Warning| format!("[{}] {}", warning.code, warning.message);
-        self.list("Warnings", &Vec::from_iter(warnings.iter().map(item)));
+        self.list("Warnings", &Vec::from_iter(warnings.iter().map(with_code)));
         self
     }
 

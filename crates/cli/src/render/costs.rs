@@ -47,7 +47,7 @@ pub fn describe(table: &Table, path: Option<&Path>) -> Text {
         ]
     };
     let mut text = Text::default();
-    let count = words::counted(cells.len() as u64, "cell");
+    let count = words::counted(cells.len() as u64, "measurement");
     text.say(match path {
         Some(path) => format!("{} has {count} of {}.", shown(path), table.workload),
         None => format!(

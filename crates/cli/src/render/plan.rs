@@ -1,6 +1,6 @@
-//! A plan in words: the decision first, then the next steps, the runners-up and the assumptions.
+//! A plan in words: the decision first, then the next steps, and the rest as details.
 
-use ctopt_formats::plan::{Candidate, Capacity, Key, Plan, Source, SourceKind, Threat};
+use ctopt_formats::plan::{Candidate, Capacity, Key, Plan, Slower, Source, SourceKind, Threat};
 use ctopt_formats::{Code, Unit};
 use ctopt_game::Family;
 use ctopt_planner::names::Named;
@@ -26,11 +26,6 @@ pub fn describe(plan: &Plan) -> Text {
     }
     key_needs::describe(&mut text, plan);
     text.list("Next steps", &plan.next_steps);
-    runners_up(&mut text, plan);
-    // The others are among the warnings.
-    for gap in (plan.unmeasured.iter()).filter(|gap| !gap.could_win && !gap.message.is_empty()) {
-        text.heading(&gap.message);
-    }
     setting::describe(&mut text, &plan.threat, &plan.key, plan.enforce);
     let source = |source: &Source| {
         (source.path.clone()).unwrap_or("a quick look at this machine".to_owned())
@@ -40,7 +35,17 @@ pub fn describe(plan: &Plan) -> Text {
         plan.workload,
         words::list(plan.sources.iter().map(source))
     ));
-    text.list("Assumptions", &plan.assumptions);
+    text.details("the runners-up", |text| runners_up(text, plan));
+    text.details("the cost on a slower machine", |text| if_slower(text, plan));
+    text.details("what was not measured", |text| {
+        // The others are among the warnings.
+        let harmless =
+            (plan.unmeasured.iter()).filter(|gap| !gap.could_win && !gap.message.is_empty());
+        harmless.for_each(|gap| text.say(&gap.message));
+    });
+    text.details("the assumptions that the plan's safety rests on", |text| {
+        text.list("Assumptions", &plan.assumptions);
+    });
     text
 }
 
@@ -126,19 +131,6 @@ fn figures(text: &mut Text, plan: &Plan, choice: &Candidate) {
     if choice.constant_time {
         return;
     }
-    let slower = plan.if_slower.iter().map(|slower| {
-        let overruns = if slower.overruns > 0 {
-            ", with overruns"
-        } else {
-            ""
-        };
-        format!(
-            "{:.0}% slower costs {}{overruns}",
-            (slower.factor - 1.0) * 100.0,
-            cost(slower.mean_cost)
-        )
-    });
-    text.field("If slower", slower.collect::<Vec<_>>().join("; "));
     let bits = |bits: f64| words::figure(bits, 3, Round::Up);
     // The margin includes the loss that was accepted.
     let lost = plan.key.max_loss_bits - choice.margin_bits;
@@ -268,6 +260,30 @@ fn servers(capacity: &Capacity, choice: &Candidate, enforced: bool) -> String {
         sentence += &format!("; constant time needs {}", words::counted(cores, "core"));
     }
     sentence
+}
+
+fn if_slower(text: &mut Text, plan: &Plan) {
+    let late = plan
+        .enforce
+        .map_or(", with overruns", |_| ", with missed deadlines");
+    let item = |slower: &Slower| {
+        format!(
+            "{:.0}% slower costs {}{}",
+            (slower.factor - 1.0) * 100.0,
+            words::cost(slower.mean_cost, plan.unit),
+            if slower.overruns > 0 { late } else { "" }
+        )
+    };
+    if plan
+        .choice
+        .as_ref()
+        .is_some_and(|choice| !choice.constant_time)
+    {
+        text.list(
+            "On a slower machine",
+            &Vec::from_iter(plan.if_slower.iter().map(item)),
+        );
+    }
 }
 
 /// The next cheapest candidates, and always the best of the other kind.

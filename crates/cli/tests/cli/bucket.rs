@@ -45,7 +45,7 @@ fn a_leak_budget_picks_the_most_buckets_within_it() {
     has(
         &sandbox
             .run(&format!("bucket t.csv --max-leak-bits 40 {RATE}"))
-            .stdout,
+            .stderr,
         &["for RSA too"],
     );
 }
@@ -63,7 +63,7 @@ fn a_cell_of_a_table_is_bucketed_and_bounded_only_if_blinded() {
     let pick = format!("bucket costs.json {RATE} --backend leaky-window");
     sandbox.refuses(
         &format!("{pick} --buckets 2"),
-        &["several cells", "3 leaky-window at 4096 bits"],
+        &["several measurements", "3 leaky-window at 4096 bits"],
     );
     let found = sandbox.json(&format!("{pick} --key-bits 2048 --buckets 2"));
     assert!(found["boundaries"][1] == 42_000 && found["leak_bits"].is_f64());

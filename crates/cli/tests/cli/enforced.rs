@@ -298,10 +298,10 @@ fn rsa_gets_the_price_of_constant_time_and_the_modulus_that_a_leak_asks() {
         "costs 20.0% more",
         "lose up to 16.2 bits",
         "2779 bits would make up",
-        "Bleichenbacher",
-        "Marvin",
     ];
-    has(&sandbox.run(&solve).ends(0).stdout, &words);
+    let ran = sandbox.run(&solve).ends(0);
+    has(&ran.stdout, &words);
+    has(&ran.stderr, &["Bleichenbacher", "Marvin"]);
 
     let kept = sandbox
         .run(&format!("{solve} --max-loss-bits 17 --out plan.json"))

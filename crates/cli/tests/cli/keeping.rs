@@ -81,7 +81,7 @@ fn resuming_finishes_a_measurement_of_cells_that_the_table_already_has() {
 
         sandbox.write("sub/cost", "9\n");
         let ran = sandbox.run(&format!("{bench} --resume --json")).ends(0);
-        has(&ran.stderr, &["Measuring 1 cell "]);
+        has(&ran.stderr, &["Taking 1 measurement "]);
         let (table, names) = (ran.json(), sandbox.path("sub").read_dir().unwrap().count());
         let index = cells(&table)
             .iter()

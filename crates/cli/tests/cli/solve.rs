@@ -67,9 +67,8 @@ fn the_text_opens_with_the_decision() {
         "Saving",
         "at most",
         "3 cores",
-        "Runners-up",
-        "Assumptions",
-        "Warnings",
+        "Next steps",
+        "--verbose adds the runners-up",
     ];
     has(&ran.stdout, &order);
     has(
@@ -79,6 +78,33 @@ fn the_text_opens_with_the_decision() {
             "--backend leaky-window --key-bits 2096,2111,2126,2140,2155`",
         ],
     );
+}
+
+#[test]
+fn details_and_codes_wait_for_verbose_and_each_warning_comes_once() {
+    let sandbox = leaky_wins();
+    let [brief, verbose] = ["", "--verbose"].map(|flag| sandbox.run(&solve(flag)).ends(0));
+    for detail in ["Runners-up", "On a slower machine", "Assumptions"] {
+        assert!(
+            verbose.stdout.contains(detail) && !brief.stdout.contains(detail),
+            "{detail}"
+        );
+    }
+    let plan = sandbox.json(&solve(""));
+    assert!(plan["warnings"][0].is_object());
+    for warning in plan["warnings"].as_array().unwrap() {
+        let [code, message] = ["code", "message"].map(|field| warning[field].as_str().unwrap());
+        for ran in [&brief, &verbose] {
+            assert_eq!(
+                [&ran.stdout, &ran.stderr].map(|text| text.matches(message).count()),
+                [0, 1]
+            );
+        }
+        assert!(
+            verbose.stderr.contains(code) && !brief.stderr.contains(code),
+            "{code}"
+        );
+    }
 }
 
 #[test]
@@ -226,7 +252,9 @@ fn out_writes_the_form_that_its_name_asks_for() {
     let shown = sandbox.run(&solve("--out plan.json")).ends(0).stdout;
     assert_eq!(sandbox.read_json("plan.json"), sandbox.json(&solve("")));
     assert_eq!(sandbox.run(&solve("--out plan.txt")).ends(0).stdout, "");
-    assert_eq!(sandbox.read("plan.txt"), shown);
+    let whole = sandbox.read("plan.txt");
+    assert!(whole.starts_with(&sandbox.run(&solve("--verbose")).stdout));
+    has(&whole, &["Warnings\n  - ["]);
     let table = sandbox.read("costs.json");
     sandbox.refuses(&solve("--out ./costs.json"), &["is an input"]);
     assert_eq!(

@@ -45,8 +45,11 @@ fn a_crossover_is_the_last_value_at_which_leaky_code_wins() {
         &[
             "Leaky wins below 346.8 queries a second",
             "no longer key was measured",
-            "`ctopt bench --costs costs.json --backend leaky-window --key-bits ",
         ],
+    );
+    has(
+        &ran.stderr,
+        &["`ctopt bench --costs costs.json --backend leaky-window --key-bits "],
     );
 }
 

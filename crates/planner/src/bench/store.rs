@@ -198,7 +198,7 @@ impl Store {
         match (self.existing.as_ref()).and_then(|existing| table::conflict(existing, run)) {
             Some(conflict) => {
                 let problem = format!(
-                    "{} can't take these cells: {conflict}",
+                    "{} can't take these measurements: {conflict}",
                     shown(self.beside())
                 );
                 Err(Error::NeedsFlag(problem, Remedy::ReplaceTable))
@@ -293,10 +293,10 @@ impl Store {
             return format!("{untouched}Nothing was measured.");
         };
         let state = match table.cells.iter().any(|cell| cell.samples.len() >= samples) {
-            true => "whose finished cells `ctopt bench --resume` takes over",
-            false => "with fewer samples in each cell than were asked for",
+            true => "whose finished ones `ctopt bench --resume` takes over",
+            false => "with fewer samples in each than were asked for",
         };
-        let count = words::counted(table.cells.len() as u64, "cell");
+        let count = words::counted(table.cells.len() as u64, "measurement");
         let partial = Partial {
             path,
             table: Table {

@@ -124,9 +124,9 @@ fn from_table(table: &Table, selection: &Selection) -> Result<Timings> {
         (Some((_, cell)), None) => cell,
         (first, _) => {
             let fitting = if first.is_some() {
-                "several cells fit"
+                "several measurements fit"
             } else {
-                "no cell fits"
+                "no measurement fits"
             };
             let cells = (table.cells.iter().zip(1..))
                 .map(|(cell, number)| format!("\n  {number} {}", table::label(cell)));

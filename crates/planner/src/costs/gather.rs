@@ -179,9 +179,9 @@ fn quick_look(table: &Table, advice: &Advice) -> Warning {
         .min()
         .unwrap_or(0);
     let message = format!(
-        "This is a quick look: no costs were given, so {} were measured on this machine, with {} \
+        "This is a quick look: no costs were given, so {} were taken on this machine, with {} \
          each. Before you deploy, on the machine that will serve, run `{}`{}.",
-        words::counted(table.cells.len() as u64, "cell"),
+        words::counted(table.cells.len() as u64, "measurement"),
         words::counted(samples as u64, "sample"),
         advice.bench_all(),
         advice.then_solve(None)

@@ -231,13 +231,13 @@ impl<'a> Pool<'a> {
                         format!("did you mean `{near}`?")
                     });
                 refuse!(
-                    "{}: no cell has the backend `{shown}`; {remedy}",
+                    "{}: no measurement has the backend `{shown}`; {remedy}",
                     self.request.origin.of(Setting::Backends)
                 );
             }
             let (bench, then) = (advice.bench_backend(name, &[]), advice.then_solve(None));
             let message =
-                format!("{shown} has no cell, so it did not compete; run `{bench}`{then}.");
+                format!("{shown} was never measured, so it did not compete; run `{bench}`{then}.");
             self.warnings
                 .push(Warning::new(Code::BackendUnmeasured, message));
         }

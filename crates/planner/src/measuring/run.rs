@@ -113,8 +113,8 @@ impl<'a> Measurement<'a> {
         let (mut table, mut errors) = (self.outline(), Vec::new());
         let order = &self.order;
         observer.note(&format!(
-            "Measuring {} of {} in {}, with {} each.",
-            words::counted(table.cells.len() as u64, "cell"),
+            "Taking {} of {} in {}, with {} each.",
+            words::counted(table.cells.len() as u64, "measurement"),
             order.subject.workload,
             table.unit,
             words::counted(order.samples as u64, "sample"),

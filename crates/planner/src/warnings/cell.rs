@@ -85,7 +85,7 @@ pub fn rsa_padding() -> Warning {
 pub fn stale(cell: &Cell, costs: &Costs) -> Option<Warning> {
     costs.provenance(cell).stale.then(|| {
         let message = format!(
-            "{} is from an earlier run than other cells of that backend, so it misses any change \
+            "{} is from an earlier run than that backend's other sizes, so it misses any change \
              to the code since. {}",
             words::cell(cell.backend(), cell.key_bits()),
             costs.advice.to_measure(

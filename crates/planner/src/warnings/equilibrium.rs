@@ -11,7 +11,7 @@ use crate::words;
 pub fn for_equilibrium(plan: &Plan, costs: &Costs) -> Vec<Warning> {
     let mut warnings = Vec::from_iter(missing_baseline(plan, costs));
     if costs.menu.cells().all(Cell::constant_time) {
-        let message = "No leaky cell competed, so constant time was weighed against nothing.";
+        let message = "No leaky code competed, so constant time was weighed against nothing.";
         warnings.push(Warning::new(Code::NoLeakyCell, message));
     }
     warnings.extend(ceiling_shares(plan));
@@ -82,7 +82,7 @@ fn missing_baseline(plan: &Plan, costs: &Costs) -> Option<Warning> {
             }
         };
         let message = format!(
-            "No constant-time cell of {reference} bits or more competed, so there is no baseline. {advice}"
+            "No constant-time code with a key of {reference} bits or more competed, so there is no baseline. {advice}"
         );
         return Some(Warning::new(Code::NoBaseline, message));
     };
