@@ -37,6 +37,8 @@
 mod barrett;
 pub mod bytes;
 mod choice;
+#[doc(hidden)]
+pub mod curve;
 mod divide;
 mod error;
 #[allow(clippy::integer_division_remainder_used, reason = "of lengths only")]

@@ -4,6 +4,7 @@
 //! on the same kernels as `ctopt-ctcore`, so a comparison shows the price of constant time alone.
 
 pub mod blinding;
+mod curve;
 mod modular;
 mod scatter;
 mod strategy;

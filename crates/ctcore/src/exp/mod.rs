@@ -10,7 +10,7 @@ pub use window::fixed_window;
 pub use window::{Table, fixed_window_in};
 
 use crate::kernel::chain;
-use crate::{Choice, Montgomery, Nat};
+use crate::{Choice, Montgomery, Nat, word};
 
 /// An associative operation with an identity. For curve points, read "add" for "multiply" and
 /// "double" for "square".
@@ -33,6 +33,14 @@ pub trait Monoid {
 
     /// `acc = b` if `choice`.
     fn assign_if(&mut self, acc: &mut Self::Element, b: &Self::Element, choice: Choice);
+
+    /// `out = entries[index]`, reading every entry.
+    #[doc(hidden)]
+    fn select(&mut self, out: &mut Self::Element, entries: &[Self::Element], index: u64) {
+        for (i, entry) in (0..).zip(entries) {
+            self.assign_if(out, entry, word::eq(i, index));
+        }
+    }
 }
 
 /// `base^exponent`, with a squaring and a multiplication for every announced bit. The bit decides

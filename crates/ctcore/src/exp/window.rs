@@ -1,7 +1,7 @@
 //! Fixed-window exponentiation.
 
 use super::{Monoid, digit};
-use crate::{Nat, word};
+use crate::Nat;
 
 /// A wider table outgrows the first-level cache at the lengths that could use it.
 const MAX_WIDTH: u32 = 6;
@@ -18,7 +18,7 @@ pub trait Table<M: Monoid> {
     fn select(&mut self, monoid: &mut M, index: u64, out: &mut M::Element);
 }
 
-/// A table that any monoid can scan, through its `assign_if`.
+/// A table that any monoid can scan.
 struct Scanned<E>(Vec<E>);
 
 impl<M: Monoid> Table<M> for Scanned<M::Element> {
@@ -31,16 +31,14 @@ impl<M: Monoid> Table<M> for Scanned<M::Element> {
     }
 
     fn select(&mut self, monoid: &mut M, index: u64, out: &mut M::Element) {
-        for (i, entry) in (0..).zip(&self.0) {
-            monoid.assign_if(out, entry, word::eq(i, index));
-        }
+        monoid.select(out, &self.0, index);
     }
 }
 
 /// `base^exponent`, with one multiplication for every few announced bits. Each look-up reads the
 /// whole table, so no address depends on the exponent.
 pub fn fixed_window<M: Monoid>(monoid: &mut M, base: &M::Element, exponent: &Nat) -> M::Element {
-    // Adding curve points takes a dozen field multiplications; selecting one takes three passes.
+    // Adding curve points takes 18 field multiplications; selecting one takes three passes.
     let width = cheapest_width(exponent.bits(), 64);
     let mut table = Scanned(Vec::with_capacity(1 << width));
     fixed_window_in(monoid, &mut table, width, base, exponent)

@@ -35,31 +35,31 @@ fn ripple(
 
 // The compiler makes one instruction of each intrinsic, and several of `carrying_add`.
 #[cfg(target_arch = "x86_64")]
-mod step {
+pub(super) mod step {
     use std::arch::x86_64::{_addcarry_u64, _subborrow_u64};
 
     #[inline(always)]
-    pub(super) fn add(mut x: u64, y: u64, carry: bool) -> (u64, bool) {
+    pub(crate) fn add(mut x: u64, y: u64, carry: bool) -> (u64, bool) {
         let carry = _addcarry_u64(u8::from(carry), x, y, &mut x);
         (x, carry != 0)
     }
 
     #[inline(always)]
-    pub(super) fn sub(mut x: u64, y: u64, borrow: bool) -> (u64, bool) {
+    pub(crate) fn sub(mut x: u64, y: u64, borrow: bool) -> (u64, bool) {
         let borrow = _subborrow_u64(u8::from(borrow), x, y, &mut x);
         (x, borrow != 0)
     }
 }
 
 #[cfg(not(target_arch = "x86_64"))]
-mod step {
+pub(super) mod step {
     #[inline(always)]
-    pub(super) fn add(x: u64, y: u64, carry: bool) -> (u64, bool) {
+    pub(crate) fn add(x: u64, y: u64, carry: bool) -> (u64, bool) {
         x.carrying_add(y, carry)
     }
 
     #[inline(always)]
-    pub(super) fn sub(x: u64, y: u64, borrow: bool) -> (u64, bool) {
+    pub(crate) fn sub(x: u64, y: u64, borrow: bool) -> (u64, bool) {
         x.borrowing_sub(y, borrow)
     }
 }

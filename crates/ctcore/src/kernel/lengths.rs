@@ -26,7 +26,8 @@ macro_rules! unrolled {
     ($n:ident, $i:ident, $body:expr; $($each:literal)+) => {
         const { assert!($n <= [$($each),+].len()) };
         $(if const { $each < $n } {
-            let $i: usize = $each;
+            // A literal would make the compiler refuse indices in the steps that are left out.
+            let $i: usize = std::convert::identity($each);
             $body;
         })+
     };

@@ -1,57 +1,31 @@
-//! Products and Montgomery reduction on 64-bit limbs, written once over a kernel's [`Rows`].
-//!
-//! Everything here is inlined, so that a caller with a constant length gets straight-line code.
+//! The Montgomery product on 64-bit limbs, written once over a kernel's [`Rows`]. Short lengths get
+//! straight-line code here, and long ones go by [`blocks`].
 
-use super::{Finish, Kind, Operands, chain};
+use super::rows::Rows;
+use super::{blocks, chain};
 use crate::Choice;
 
-/// The multiplying loops that a kernel provides.
-pub(super) trait Rows {
-    /// The kernel that they belong to.
-    const KIND: Kind;
-
-    /// `acc += a * factor`, for slices of one length; returns the limb carried out.
-    fn add_row(acc: &mut [u64], a: &[u64], factor: u64) -> u64;
-
-    /// As [`Rows::add_row`], with a factor of two limbs; returns the two limbs carried out.
-    #[inline(always)]
-    fn add_two_rows(acc: &mut [u64], a: &[u64], [low, high]: [u64; 2]) -> [u64; 2] {
-        let Some((top, rest)) = a.split_last() else {
-            return [0; 2];
-        };
-        let first = Self::add_row(acc, a, low);
-        let second = Self::add_row(&mut acc[1..], rest, high);
-        top.carrying_mul_add(high, first, second).into()
-    }
+/// When a Montgomery product `(a b + q m) / R`, which is below `a b / R + m`, has `m` subtracted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Finish {
+    /// By mask, if it is at least `m`. One operand must be below `m`.
+    BelowModulus,
+    /// By mask, if it is at least `R`, which takes no comparison. Operands need only be below `R`.
+    BelowR,
+    /// As `BelowModulus`, by a branch.
+    BelowModulusVartime,
 }
 
-#[inline(always)]
-pub(super) fn mul<R: Rows>(product: &mut [u64], a: &[u64], b: &[u64]) {
-    R::KIND.record();
-    let n = a.len();
-    assert_eq!(product.len(), n + b.len());
-    product[..n].fill(0);
-    let (pairs, rest) = b.as_chunks();
-    for (i, &pair) in (0..).step_by(2).zip(pairs) {
-        [product[i + n], product[i + n + 1]] = R::add_two_rows(&mut product[i..i + n], a, pair);
-    }
-    if let [factor] = *rest {
-        let i = b.len() - 1;
-        product[i + n] = R::add_row(&mut product[i..i + n], a, factor);
-    }
-}
-
-/// Takes each product of two different limbs once, and doubles their sum.
-#[inline(always)]
-pub(super) fn square<R: Rows>(product: &mut [u64], a: &[u64]) {
-    R::KIND.record();
-    let n = a.len();
-    assert_eq!(product.len(), 2 * n);
-    product[..n].fill(0);
-    for (i, &factor) in a.iter().enumerate() {
-        product[i + n] = R::add_row(&mut product[2 * i + 1..i + n], &a[i + 1..], factor);
-    }
-    chain::add_diagonal(product, a);
+/// The inputs of a Montgomery product, all of one length.
+pub(crate) struct Operands<'a> {
+    /// If absent, the output's old value.
+    pub(crate) a: Option<&'a [u64]>,
+    /// If absent, `a` again.
+    pub(crate) b: Option<&'a [u64]>,
+    pub(crate) modulus: &'a [u64],
+    /// `-1 / modulus` modulo 2^64.
+    pub(crate) inverse: u64,
+    pub(crate) finish: Finish,
 }
 
 /// See [`super::Kernel::montgomery`].
@@ -69,63 +43,48 @@ fn long<R: Rows>(out: &mut [u64], job: &Operands<'_>, wide: &mut [u64]) {
     let (n, a) = (out.len(), job.a.unwrap_or(out));
     assert!(a.len() == n && job.modulus.len() == n);
     match job.b {
-        Some(b) => mul::<R>(wide, a, b),
-        None => square::<R>(wide, a),
+        Some(b) => blocks::mul::<R>(wide, a, b),
+        None => blocks::square::<R>(wide, a),
     }
-    // Row `i` clears limb `i`, which then keeps that row's carry until all are added at once.
-    let (modulus, inverse) = (job.modulus, job.inverse);
-    for i in (0..n - 1).step_by(2) {
-        let low = wide[i].wrapping_mul(inverse);
-        // What limb `i + 1` will be after the first of the two rows.
-        let next = (modulus[0].carrying_mul(low, wide[i]).1)
-            .wrapping_add(modulus[1].wrapping_mul(low))
-            .wrapping_add(wide[i + 1]);
-        let pair = [low, next.wrapping_mul(inverse)];
-        [wide[i], wide[i + 1]] = R::add_two_rows(&mut wide[i..i + n], modulus, pair);
-    }
-    if n % 2 == 1 {
-        let factor = wide[n - 1].wrapping_mul(inverse);
-        wide[n - 1] = R::add_row(&mut wide[n - 1..2 * n - 1], modulus, factor);
-    }
+    let carry = blocks::reduce::<R>(wide, job.modulus, job.inverse);
     out.copy_from_slice(&wide[n..]);
-    let carry = chain::add(out, &wide[..n]);
-    finish(out, carry, modulus, job.finish);
+    finish(out, carry, job.modulus, job.finish);
 }
 
-/// Slides a window of `N` limbs up the product, so that the window can stay in registers.
 #[inline(never)]
 fn short<R: Rows, const N: usize>(out: &mut [u64], job: &Operands<'_>) {
-    R::KIND.record();
-    let (a, modulus) = (
-        chain::array::<N>(job.a.unwrap_or(out)),
-        chain::array::<N>(job.modulus),
-    );
-    let slide = |window: &mut [u64; N], a: &[u64; N], factor| {
-        let top = R::add_row(window, a, factor);
-        let lowest = window[0];
-        *window = std::array::from_fn(|i| if i + 1 < N { window[i + 1] } else { top });
-        lowest
+    let a = chain::array::<N>(job.a.unwrap_or(out));
+    let modulus = chain::array::<N>(job.modulus);
+    let [mut window, high] = match job.b {
+        None if N >= 6 => short_square::<R, N>(a),
+        b => short_product::<R, N>(a, b.map_or(a, chain::array)),
     };
-
-    let mut halves = [[0; N]; 2];
-    if job.b.is_none() && N >= 6 {
-        let wide = halves.as_flattened_mut();
-        unrolled!(N, |i| wide[i + N] =
-            R::add_row(&mut wide[2 * i + 1..i + N], &a[i + 1..], a[i]));
-        chain::add_diagonal(wide, a);
-    } else {
-        let (b, mut window) = (job.b.map_or(a, chain::array), [0; N]);
-        unrolled!(N, |i| halves[0][i] = slide(&mut window, a, b[i]));
-        halves[1] = window;
-    }
-    let [mut window, high] = halves;
     unrolled!(N, |_i| {
         let factor = window[0].wrapping_mul(job.inverse);
-        slide(&mut window, modulus, factor);
+        R::slide(&mut window, modulus, factor, 0);
     });
     let carry = chain::add(&mut window, &high);
     finish(&mut window, carry, modulus, job.finish);
     out.copy_from_slice(&window);
+}
+
+/// The lower and upper halves of `a * b`.
+#[inline(always)]
+pub(super) fn short_product<R: Rows, const N: usize>(a: &[u64; N], b: &[u64; N]) -> [[u64; N]; 2] {
+    let [mut low, mut window] = [[0; N]; 2];
+    unrolled!(N, |i| low[i] = R::slide(&mut window, a, b[i], 0));
+    [low, window]
+}
+
+/// The lower and upper halves of `a * a`.
+#[inline(always)]
+pub(super) fn short_square<R: Rows, const N: usize>(a: &[u64; N]) -> [[u64; N]; 2] {
+    let mut halves = [[0; N]; 2];
+    let wide = halves.as_flattened_mut();
+    unrolled!(N, |i| wide[i + N] =
+        R::add_row(&mut wide[2 * i + 1..i + N], &a[i + 1..], a[i], 0));
+    chain::add_diagonal(wide, a);
+    halves
 }
 
 #[inline(always)]

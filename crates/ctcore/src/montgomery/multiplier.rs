@@ -18,10 +18,8 @@ impl DigitForm {
     /// The form for `context`, if its kernel is faster in digits at this length.
     pub(super) fn new(context: &Montgomery) -> Option<Self> {
         let (limbs, bits) = (context.modulus.limbs(), context.modulus.bits());
-        if !context.kernel.prefers_digits(limbs.len()) {
-            return None;
-        }
-        let modulus = DigitModulus::new(limbs, bits, *context.inverse)?;
+        let layout = context.kernel.layout(limbs.len())?;
+        let modulus = DigitModulus::new(limbs, bits, *context.inverse, layout)?;
         let r_bits = modulus.shape.r_bits();
         let mut power = Wiped::zeros(r_bits / 64 + 1);
         power[r_bits / 64] = 1 << (r_bits % 64);
@@ -31,7 +29,7 @@ impl DigitForm {
     }
 }
 
-/// A residue inside a chain of products: in limbs and below R, or in digits and between `-m` and `m`.
+/// A residue inside a chain of products: in limbs and below R, or in digits and between `-m` and `2 m`.
 pub struct Power(Aligned);
 
 impl Clone for Power {
@@ -101,8 +99,11 @@ impl<'a> Multiplier<'a> {
         let mut out = context.zero();
         if let Some(form) = self.digits {
             self.mul_assign(&mut x, &self.lay_out(&context.one));
-            let negative = form.modulus.shape.join(&mut out.limbs, &x.0);
-            chain::add_masked(&mut out.limbs, context.modulus.limbs(), negative.mask());
+            let modulus = context.modulus.limbs();
+            let top = form.modulus.shape.join(&mut out.limbs, &x.0);
+            let negative = Choice::from_bit(top >> 63);
+            let carry = chain::add_masked(&mut out.limbs, modulus, negative.mask());
+            chain::reduce_once(&mut out.limbs, top.wrapping_add(carry), modulus);
         } else {
             out.limbs.copy_from_slice(&x.0);
             context.limb_product(

@@ -3,6 +3,8 @@
 
 use std::hint::black_box;
 
+use ctopt_ctcore::curve::{Curve, Point};
+use ctopt_ctcore::exp::Monoid;
 use ctopt_ctcore::{Choice, Int, Kernel, Modulus, Montgomery, Nat, Residue, bytes, exp, word};
 use ctopt_leaky::blinding::{Blinder, Group, Modular};
 
@@ -34,6 +36,7 @@ digests! {
     Choice: |x| x.bit();
     Nat: |x| x.limbs().digest();
     Residue: |x| x.limbs().digest();
+    Point: |x| x.limbs().digest();
     Int: |x| x.magnitude().digest() ^ x.is_negative().bit();
 }
 
@@ -161,6 +164,24 @@ pub fn blinding(observer: &mut Observer, secrets: &mut Secrets, kernel: Kernel, 
     let mut squared = Blinder::squared(factor, undo);
     for blinder in [&mut fresh, &mut squared] {
         observe! { observer; blinder.apply(group, x.clone(), |_, blinded| blinded); }
+    }
+}
+
+/// The curve of `bits` bits, on secret points.
+pub fn curve(observer: &mut Observer, secrets: &mut Secrets, kernel: Kernel, bits: usize) {
+    let curve = &mut Curve::new(bits, kernel);
+    let [p, q] = [(); 2].map(|()| {
+        let mut point = curve.identity();
+        let coordinates = [(); 3].map(|()| curve.field().to_residue(&secrets.nat(bits)));
+        let limbs = coordinates.each_ref().map(Residue::limbs).concat();
+        point.limbs_mut().copy_from_slice(&limbs);
+        point
+    });
+    let (coordinates, scalar) = ([(); 2].map(|()| secrets.nat(bits)), secrets.nat(2));
+    observe! { observer;
+        Point::new(curve.field(), &coordinates); curve.contains(&p); curve.negated(&p);
+        curve.affine(&q)[1];
+        exp::fixed_window(curve, &p, &scalar); exp::always_multiply(curve, &q, &scalar);
     }
 }
 

@@ -11,3 +11,5 @@ mod memcheck;
 #[cfg(all(target_arch = "x86_64", target_os = "linux", target_env = "gnu"))]
 #[allow(unsafe_code)]
 mod single_step;
+#[path = "../support/kernels.rs"]
+mod support;

@@ -6,6 +6,7 @@
 
 use std::arch::asm;
 use std::cell::Cell;
+use std::collections::HashSet;
 use std::ffi::{c_int, c_void};
 use std::hint::black_box;
 
@@ -14,6 +15,7 @@ use ctopt_ctcore::Kernel;
 use crate::allocator::with_fixed_layout;
 use crate::catalogue;
 use crate::inputs::Secrets;
+use crate::support::on_this_processor;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Trace {
@@ -102,27 +104,37 @@ fn traces(mut secrets: Secrets, kernel: Kernel) -> Vec<(String, Trace)> {
         operation();
         traces.push((name.to_owned(), trace(operation)));
     };
-    // A step takes microseconds, so the numbers are short.
-    catalogue::all(observer, &mut secrets, kernel, 70);
-    catalogue::square_roots(observer, &mut secrets, kernel);
-    catalogue::blinding(observer, &mut secrets, kernel, 70);
-    // Long moduli take another path through the kernel.
-    catalogue::power(observer, &mut secrets, kernel, [1024, 2]);
+    // A step takes microseconds, so the numbers are short. On those, the other kernels run the
+    // default's code.
+    if [Kernel::detect(), Kernel::PORTABLE].contains(&kernel) {
+        catalogue::all(observer, &mut secrets, kernel, 70);
+        catalogue::square_roots(observer, &mut secrets, kernel);
+        catalogue::blinding(observer, &mut secrets, kernel, 70);
+        for bits in [256, 384, 521] {
+            catalogue::curve(observer, &mut secrets, kernel, bits);
+        }
+    }
+    // Whole blocks of limbs and a part of one; odd and even counts of vectors in each layout.
+    for bits in [1024, 1300] {
+        catalogue::power(observer, &mut secrets, kernel, [bits, 2]);
+    }
     traces
 }
 
 #[test]
 #[ignore = "needs a release build"]
 fn no_instruction_or_division_follows_a_secret() {
-    for kernel in Kernel::available() {
+    let mut long_paths = HashSet::new();
+    on_this_processor("single-stepping", |kernel| {
         let [random, zeros] = [Secrets::seeded(1), Secrets::Constant(0)]
             .map(|secrets| with_fixed_layout(|| traces(secrets, kernel)));
         assert_eq!(zeros.len(), random.len());
         for (found, expected) in zeros.iter().zip(&random) {
             assert_eq!(found, expected, "on {kernel}");
         }
-        assert_eq!(Kernel::take_trace(), [kernel]);
-    }
+        let (_, last) = random.last().unwrap();
+        assert!(long_paths.insert(last.path), "{kernel} ran another's code");
+    });
 }
 
 #[test]

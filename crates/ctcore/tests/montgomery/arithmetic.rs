@@ -123,24 +123,3 @@ fn a_residue_is_assigned_only_if_chosen_and_is_never_printed() {
     assert_eq!(format!("{x:?}"), "Residue { .. }");
     assert!(!format!("{context:?}").contains("777"));
 }
-
-#[test]
-fn kernels_are_found_by_name_and_leave_a_trace() {
-    assert_eq!(Kernel::available()[0], Kernel::detect());
-    assert_eq!(Kernel::from_name("avx512"), None);
-    for kernel in Kernel::available() {
-        assert_eq!(Kernel::from_name(kernel.name()), Some(kernel));
-        for limbs in limb_counts() {
-            let context = Montgomery::new_odd(&Nat::zero(64 * limbs), kernel);
-            Kernel::take_trace();
-            context.square_assign(&mut context.one(), &mut context.scratch());
-            assert_eq!(Kernel::take_trace(), [kernel]);
-            assert_eq!(Kernel::take_trace(), []);
-
-            let mut chain = Multiplier::new(&context);
-            let mut one = chain.identity();
-            chain.square_assign(&mut one);
-            assert_eq!(Kernel::take_trace(), [kernel]);
-        }
-    }
-}

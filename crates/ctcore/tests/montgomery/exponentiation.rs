@@ -38,6 +38,28 @@ fn powers_match_at_every_modulus_length() {
 }
 
 #[test]
+fn powers_match_on_emulated_lanes() {
+    for limbs in limb_counts() {
+        let mut cases = Cases::new(limbs);
+        for (m, bits) in cases.moduli(limbs) {
+            let (base, exponent) = (cases.spiky(limbs), cases.random(1) % 64u8);
+            let expected = base.modpow(&exponent, &m);
+            for kernel in Kernel::emulations() {
+                let context = Montgomery::new_odd(&nat(&m, bits), kernel);
+                let base = context.to_residue(&nat(&base, 64 * limbs));
+                let power = context.pow(&base, &nat(&exponent, 6));
+                assert!(big(power.limbs()) < m, "{kernel}: {m:x}");
+                assert_eq!(
+                    big(context.to_nat(&power).limbs()),
+                    expected,
+                    "{kernel}: {m:x}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
 fn powers_match_at_every_window_width() {
     let mut cases = Cases::new(0);
     for limbs in [1, 4, 9, 33] {

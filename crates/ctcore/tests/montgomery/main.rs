@@ -1,5 +1,9 @@
-//! Montgomery arithmetic and constant-time exponentiation, against `num-bigint`.
+//! Montgomery arithmetic, curves and constant-time exponentiation, against `num-bigint`.
 
 mod arithmetic;
 mod cases;
+mod curves;
 mod exponentiation;
+mod kernels;
+#[path = "../support/kernels.rs"]
+mod support;

@@ -41,7 +41,7 @@ impl Case {
 
     /// Expects the answer modulo `M` on every kernel, given `A` reduced.
     fn expect_modular(&self, name: &str, operation: impl Fn(&Modulus, &Nat) -> Nat) {
-        for kernel in Kernel::available() {
+        for kernel in [Kernel::available(), Kernel::emulations()].concat() {
             let m = Modulus::with_kernel(&self.nat("M"), kernel).unwrap();
             self.expect(name, operation(&m, &m.reduce_int(&self.int("A"))));
         }
@@ -108,7 +108,7 @@ fn check_file(stem: &str, expected: &[(&str, usize)]) {
 
 #[test]
 #[ignore = "needs ../shared/vectors"]
-fn plain_known_answers() {
+fn shared_plain_known_answers() {
     check_file("sum", &[("Sum", 654)]);
     check_file("product", &[("Square", 107), ("Product", 170)]);
     check_file("quotient", &[("Quotient", 367)]);
@@ -120,7 +120,7 @@ fn plain_known_answers() {
 
 #[test]
 #[ignore = "needs ../shared/vectors"]
-fn modular_known_answers() {
+fn shared_modular_known_answers() {
     check_file("mod_mul", &[("ModMul", 434), ("ModSquare", 3)]);
     check_file("mod_inv", &[("ModInv", 28)]);
     check_file("mod_exp", &[("ModExp", 140)]);

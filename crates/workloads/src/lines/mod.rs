@@ -109,7 +109,7 @@ pub struct Lines {
 enum Kind {
     Bytes(Vec<u8>),
     Exp(Box<exp::ExpLines>),
-    Rsa(rsa::RsaLines),
+    Rsa(Box<rsa::RsaLines>),
 }
 
 impl Lines {
@@ -134,7 +134,7 @@ impl Lines {
             }
             Inputs::Rsa { key_bits } => {
                 check_size("an RSA key", key_bits as usize, "bits", 512, 16384)?;
-                Kind::Rsa(rsa::RsaLines::new(key_bits as usize, seed, &mut draw))
+                Kind::Rsa(rsa::RsaLines::new(key_bits as usize, seed, &mut draw).into())
             }
         };
         Ok(Self { kind, draw })

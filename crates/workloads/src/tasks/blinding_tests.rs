@@ -1,13 +1,13 @@
 //! The workloads do blind, and their own ways of blinding are constant-time. Modular blinding is
 //! in `ctopt-ctcore`'s catalogue of constant-time operations.
 
+use ctopt_ctcore::curve::{Curve, Point};
 use ctopt_ctcore::{Kernel, Nat};
 use ctopt_leaky::blinding::{Blinder, Group};
 use ctopt_measure::valgrind::taint;
 use rand::SeedableRng;
 use rand_chacha::ChaCha20Rng;
 
-use super::curve::{Curve, point};
 use super::rsa::FreshFactor;
 use crate::{Backend, Blinding, Class, Generator, Runner, Spec, Workload};
 
@@ -48,7 +48,7 @@ fn a_leaky_backend_sees_a_new_input_in_each_run() {
 #[ignore = "needs Valgrind"]
 fn rsa_and_curve_blinding_are_constant_time() {
     if !taint::running_on_valgrind() {
-        for kernel in Kernel::available() {
+        for kernel in Kernel::for_valgrind() {
             let name = "tasks::blinding_tests::rsa_and_curve_blinding_are_constant_time";
             taint::rerun_under_memcheck(name, &[("KERNEL", kernel.name())]);
         }
@@ -72,7 +72,7 @@ fn rsa_and_curve_blinding_are_constant_time() {
         let public = curve.generator();
         let coordinates = curve.affine(&public);
         (coordinates.iter()).for_each(|number| taint::mark_undefined(number.limbs()));
-        let secret = point(curve.field(), &coordinates);
+        let secret = Point::new(curve.field(), &coordinates);
         let tables = curve.tabulate(&secret, bits + 64);
         let fresh = Blinder::fresh(tables.clone(), tables, rng());
         for mut blinder in [fresh, Blinder::squared(secret.clone(), secret)] {
@@ -82,5 +82,4 @@ fn rsa_and_curve_blinding_are_constant_time() {
             assert!(tainted(&curve.affine(&output)[0]));
         }
     }
-    assert_eq!(Kernel::take_trace(), [kernel]);
 }

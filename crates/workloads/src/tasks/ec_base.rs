@@ -2,9 +2,9 @@
 //! uses the backend's strategy, and no table of the base point's multiples.
 
 use ctopt_ctcore::Kernel;
+use ctopt_ctcore::curve::Curve;
 use ctopt_leaky::sliding_window_vartime;
 
-use super::curve::Curve;
 use super::definition::{Maker, Secret, Sizes, Task, WorkloadDefinition};
 use crate::case::Case;
 use crate::convert::{big, nat};

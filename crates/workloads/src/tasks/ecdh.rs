@@ -1,10 +1,10 @@
 //! `ecdh`: a secret scalar times a peer's point, to the affine `x` that is the shared secret.
 
+use ctopt_ctcore::curve::{Curve, Point};
 use ctopt_ctcore::exp::Monoid;
 use ctopt_ctcore::{Kernel, Nat};
 use ctopt_leaky::sliding_window_vartime;
 
-use super::curve::{Curve, Point, point};
 use super::definition::{Maker, Secret, Sizes, Task, WorkloadDefinition};
 use super::whole;
 use crate::blinding::Blinding;
@@ -55,7 +55,7 @@ fn case(
             Blinding::Fresh => curve.generator(),
         };
         let multiple = sliding_window_vartime(curve, &base, &key);
-        points.extend([base, curve.negated(multiple)]);
+        points.extend([base, curve.negated(&multiple)]);
     }
     let answers = vec![big(&curve.affine(&shared)[0])];
     let coordinates = points.iter().flat_map(|point| curve.affine(point));
@@ -73,7 +73,7 @@ fn prepare(operands: &mut Operands<'_>) -> Result<Task, Fault> {
     let mut curve = Curve::new(bits, operands.spec.kernel);
     let field = curve.field().clone();
     let read = |operands: &mut Operands<'_>| {
-        Ok(point(
+        Ok(Point::new(
             &field,
             &[operands.secret(bits)?, operands.secret(bits)?],
         ))
@@ -152,7 +152,7 @@ mod tests {
         ] {
             let mut spec = Spec::new(backend, Workload::Ecdh, bits as u32);
             spec.blinding = blinding;
-            let peer = point(curve.field(), &[number("PeerX"), number("PeerY")]);
+            let peer = Point::new(curve.field(), &[number("PeerX"), number("PeerY")]);
             let mut case = case(curve, number("Private"), peer, spec.blinding_used(), draw);
             case.operands.insert(0, draw.bits(64));
             case.answers = vec![big(&number("Z"))];

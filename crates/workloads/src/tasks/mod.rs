@@ -3,7 +3,6 @@
 
 #[cfg(test)]
 mod blinding_tests;
-mod curve;
 pub(crate) mod definition;
 mod ec_base;
 mod ecdh;

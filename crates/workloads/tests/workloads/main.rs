@@ -56,11 +56,12 @@ fn unbatch(bytes: &[u8]) -> impl Iterator<Item = (Spec, Vec<Case>)> {
     (batch.into_iter()).map(move |(spec, cases)| (spec, cases.iter().map(parse).collect()))
 }
 
-/// Each spec, once on each kernel. A proof takes a hundred times as long as the rest, and uses no
+/// Each spec, on the default kernel and on `portable`; `ctopt-ctcore` checks where others differ.
+/// A proof takes a hundred times as long as the rest, and uses no
 /// arithmetic that they don't, so it runs on the default kernel and pair of backends alone.
 fn on_every_kernel(specs: &[Spec]) -> Vec<Spec> {
     let mut all = Vec::new();
-    for kernel in Kernel::available() {
+    for kernel in [Kernel::detect(), Kernel::PORTABLE] {
         for mut spec in specs.iter().copied() {
             let proof = matches!(spec.workload, Workload::ZkMod | Workload::ZkPrm);
             let default = kernel == spec.kernel && Backend::DEFAULT_PAIR.contains(&spec.backend);

@@ -2,7 +2,7 @@
 //! causes no error, in its set-up or its run, and a leaky one does.
 
 use ctopt_measure::valgrind::taint;
-use ctopt_workloads::{Backend, Class, Kernel, Runner, Spec, Workload};
+use ctopt_workloads::{Backend, Class, Runner, Spec, Workload};
 
 use crate::{batch, built_in, on_every_kernel, specs, unbatch};
 
@@ -26,12 +26,10 @@ fn only_leaky_backends_branch_or_index_on_secrets() {
     for (spec, cases) in unbatch(&bytes) {
         let mut runner = Runner::new(&spec).unwrap();
         runner.mark_secrets_with(taint::mark_undefined);
-        Kernel::take_trace();
         let mut prepared = None;
         let set_up = taint::errors_in(|| prepared = runner.prepare(&cases[0]).ok());
         let mut operation = prepared.unwrap();
         let run = taint::errors_in(|| operation.run());
-        assert_eq!(Kernel::take_trace(), [spec.kernel], "{spec:?}");
 
         if spec.backend.constant_time() {
             assert_eq!((set_up, run), (0, 0), "{spec:?}");
@@ -45,5 +43,22 @@ fn only_leaky_backends_branch_or_index_on_secrets() {
             taint::mark_defined(&result[..]);
         }
         assert_eq!(operation.verify(), Ok(()), "{spec:?}");
+    }
+}
+
+/// So the check above covers the kernel that it names. Only debug builds keep a trace.
+#[test]
+#[cfg(debug_assertions)]
+fn a_workload_runs_the_kernel_of_its_spec_alone() {
+    let all = Backend::DEFAULT_PAIR.map(|backend| specs(backend, 542));
+    for (spec, cases) in unbatch(&batch(&on_every_kernel(&all.concat()), &[Class::Random])) {
+        let mut runner = Runner::new(&spec).unwrap();
+        ctopt_ctcore::Kernel::take_trace();
+        runner.prepare(&cases[0]).unwrap().run();
+        assert_eq!(
+            ctopt_ctcore::Kernel::take_trace(),
+            [spec.kernel],
+            "{spec:?}"
+        );
     }
 }

@@ -2,21 +2,29 @@
 
 use std::arch::x86_64::*;
 
-use super::lanes::{load, opaque, store};
+use super::avx2::{Avx2, opaque};
+use crate::kernel::digits::Lanes;
 
 /// See `Kernel::select`.
+#[inline]
+pub(in crate::kernel) fn select(out: &mut [u64], table: &[u64], index: u64) {
+    let lanes = Avx2::detect().expect("checked when the kernel was made");
+    // SAFETY: `lanes` shows that AVX2 is present.
+    unsafe { scan(lanes, out, table, index) }
+}
+
 #[target_feature(enable = "avx2")]
-pub(super) fn select(out: &mut [u64], table: &[u64], index: u64) {
+fn scan(lanes: Avx2, out: &mut [u64], table: &[u64], index: u64) {
     let (out, table) = (out.as_chunks_mut().0, table.as_chunks().0);
     let mut done = 0;
     while done < out.len() {
         done += match out.len() - done {
-            1 => columns::<1>(out, table, done, index),
-            2 => columns::<2>(out, table, done, index),
-            3 => columns::<3>(out, table, done, index),
-            4 | 8 => columns::<4>(out, table, done, index),
-            5..=9 => columns::<5>(out, table, done, index),
-            _ => columns::<10>(out, table, done, index),
+            1 => columns::<1>(lanes, out, table, done, index),
+            2 => columns::<2>(lanes, out, table, done, index),
+            3 => columns::<3>(lanes, out, table, done, index),
+            4 | 8 => columns::<4>(lanes, out, table, done, index),
+            5..=9 => columns::<5>(lanes, out, table, done, index),
+            _ => columns::<10>(lanes, out, table, done, index),
         };
     }
 }
@@ -24,6 +32,7 @@ pub(super) fn select(out: &mut [u64], table: &[u64], index: u64) {
 /// Selects `N` vectors of the row, starting at `first`, and returns `N`.
 #[target_feature(enable = "avx2")]
 fn columns<const N: usize>(
+    lanes: Avx2,
     out: &mut [[u64; 4]],
     table: &[[u64; 4]],
     first: usize,
@@ -35,12 +44,12 @@ fn columns<const N: usize>(
         // Knowing that the lanes are equal, the optimiser could make a branch of this.
         let mask = opaque(_mm256_cmpeq_epi64(rows_to_go, zero));
         for (x, y) in found.iter_mut().zip(&row[first..first + N]) {
-            *x = _mm256_blendv_epi8(*x, load(y), mask);
+            *x = _mm256_blendv_epi8(*x, lanes.load(y), mask);
         }
         rows_to_go = _mm256_sub_epi64(rows_to_go, _mm256_set1_epi64x(1));
     }
     for (x, y) in out[first..].iter_mut().zip(found) {
-        store(x, y);
+        lanes.store(x, y);
     }
     N
 }

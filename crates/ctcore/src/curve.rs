@@ -1,0 +1,198 @@
+//! The groups of the NIST prime curves, for `ctopt-workloads`.
+
+use crate::exp::Monoid;
+use crate::kernel::nist::{P256, P384, P521, Prime};
+use crate::kernel::{Formulas, chain};
+use crate::wipe::Wiped;
+use crate::{Choice, Kernel, Modulus, Montgomery, Nat, Residue, word};
+
+/// `b`, and the base point's `x` and `y`.
+type Constants = [&'static str; 3];
+
+const P256_CONSTANTS: Constants = [
+    "5ac635d8aa3a93e7b3ebbd55769886bc651d06b0cc53b0f63bce3c3e27d2604b",
+    "6b17d1f2e12c4247f8bce6e563a440f277037d812deb33a0f4a13945d898c296",
+    "4fe342e2fe1a7f9b8ee7eb4a7c0f9e162bce33576b315ececbb6406837bf51f5",
+];
+
+const P384_CONSTANTS: Constants = [
+    "b3312fa7e23ee7e4988e056be3f82d19181d9c6efe814112\
+     0314088f5013875ac656398d8a2ed19d2a85c8edd3ec2aef",
+    "aa87ca22be8b05378eb1c71ef320ad746e1d3b628ba79b98\
+     59f741e082542a385502f25dbf55296c3a545e3872760ab7",
+    "3617de4a96262c6f5d9e98bf9292dc29f8f41dbd289a147c\
+     e9da3113b5f0b8c00a60b1ce1d7e819d7a431d7c90ea0e5f",
+];
+
+const P521_CONSTANTS: Constants = [
+    "0051953eb9618e1c9a1f929a21a0b68540eea2da725b99b315f3b8b489918ef109\
+     e156193951ec7e937b1652c0bd3bb1bf073573df883d2c34f1ef451fd46b503f00",
+    "00c6858e06b70404e9cd9e3ecb662395b4429c648139053fb521f828af606b4d3d\
+     baa14b5e77efe75928fe1dc127a2ffa8de3348b3c1856a429bf97e7e31c2e5bd66",
+    "011839296a789a3bc0045c8a5fb42c7d1bd998f54449579b446817afbd17273e66\
+     2c97ee72995ef42640c550b9013fad0761353c7086a272c24088be94769fd16650",
+];
+
+/// A point, as three coordinates in Montgomery form. It is wiped on drop.
+pub struct Point(Wiped);
+
+impl Point {
+    /// The point with affine coordinates `x` and `y`, on the curve over `field`.
+    pub fn new(field: &Montgomery, [x, y]: &[Nat; 2]) -> Self {
+        Self::from_coordinates([field.to_residue(x), field.to_residue(y), field.one()])
+    }
+
+    /// The coordinates' limbs, for tables with a layout of their own.
+    pub fn limbs(&self) -> &[u64] {
+        &self.0
+    }
+
+    /// As [`Point::limbs`]. Write only what was read from a point of the same curve.
+    pub fn limbs_mut(&mut self) -> &mut [u64] {
+        &mut self.0
+    }
+
+    fn from_coordinates(coordinates: [Residue; 3]) -> Self {
+        Self(coordinates.each_ref().map(Residue::limbs).concat().into())
+    }
+
+    fn coordinates(&self, field: &Montgomery) -> [Residue; 3] {
+        std::array::from_fn(|i| {
+            let mut coordinate = field.zero();
+            let limbs = coordinate.limbs_mut();
+            limbs.copy_from_slice(&self.0[i * limbs.len()..][..limbs.len()]);
+            coordinate
+        })
+    }
+}
+
+impl Clone for Point {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.0.clone_from(&source.0);
+    }
+}
+
+/// A curve's group, written multiplicatively. Its operations are constant-time and don't allocate.
+pub struct Curve {
+    prime: Modulus,
+    b: Residue,
+    generator: Point,
+    formulas: Formulas,
+}
+
+impl Curve {
+    /// P-256, P-384 or P-521. Panics if `bits` is none of those.
+    pub fn new(bits: usize, kernel: Kernel) -> Self {
+        match bits {
+            256 => Self::over::<P256, 4>(P256_CONSTANTS, kernel),
+            384 => Self::over::<P384, 6>(P384_CONSTANTS, kernel),
+            521 => Self::over::<P521, 9>(P521_CONSTANTS, kernel),
+            _ => panic!("there is no NIST curve of {bits} bits"),
+        }
+    }
+
+    fn over<P: Prime<N>, const N: usize>(constants: Constants, kernel: Kernel) -> Self {
+        let prime = Nat::from_limbs(P::LIMBS.to_vec(), 64 * N);
+        let prime = Modulus::with_kernel(&prime, kernel).expect("the primes are not zero");
+        let field = prime.montgomery().expect("the primes are odd");
+        let [b, x, y] = constants.map(|hex| Nat::from_hex(hex).expect("the constants are hex"));
+        Self {
+            b: field.to_residue(&b),
+            generator: Point::new(field, &[x, y]),
+            formulas: kernel.formulas::<P, N>(),
+            prime,
+        }
+    }
+
+    /// The standard's base point.
+    pub fn generator(&self) -> Point {
+        self.generator.clone()
+    }
+
+    /// Whether a point made by [`Point::new`], whose `Z` is 1, is on the curve. Each curve has
+    /// prime order, so that is all there is to being in its group.
+    pub fn contains(&self, point: &Point) -> Choice {
+        let (field, scratch) = (self.field(), &mut self.field().scratch());
+        let [x, mut left, one] = point.coordinates(field);
+        let mut right = x.clone();
+        field.square_assign(&mut left, scratch);
+        field.square_assign(&mut right, scratch);
+        (0..3).for_each(|_| field.sub_assign(&mut right, &one));
+        field.mul_assign(&mut right, &x, scratch);
+        field.add_assign(&mut right, &self.b);
+        left.ct_eq(&right)
+    }
+
+    /// The field of the coordinates.
+    pub fn field(&self) -> &Montgomery {
+        self.prime.montgomery().expect("the primes are odd")
+    }
+
+    /// `x` and `y`; both zero for the identity.
+    pub fn affine(&self, point: &Point) -> [Nat; 2] {
+        let (field, scratch) = (self.field(), &mut self.field().scratch());
+        let [mut x, mut y, z] = point.coordinates(field);
+        let inverse = field.to_residue(&self.prime.invert(&field.to_nat(&z)).0);
+        let mut square = inverse.clone();
+        field.square_assign(&mut square, scratch);
+        field.mul_assign(&mut x, &square, scratch);
+        field.mul_assign(&mut y, &square, scratch);
+        field.mul_assign(&mut y, &inverse, scratch);
+        [field.to_nat(&x), field.to_nat(&y)]
+    }
+
+    /// The point's inverse in the group.
+    pub fn negated(&self, point: &Point) -> Point {
+        let [x, y, z] = point.coordinates(self.field());
+        let mut minus_y = self.field().zero();
+        self.field().sub_assign(&mut minus_y, &y);
+        Point::from_coordinates([x, minus_y, z])
+    }
+}
+
+impl Monoid for Curve {
+    type Element = Point;
+
+    fn identity(&mut self) -> Point {
+        Point(Wiped::zeros(3 * self.prime.value().limbs().len()))
+    }
+
+    #[inline]
+    fn mul_assign(&mut self, acc: &mut Point, b: &Point) {
+        (self.formulas.add)(&mut acc.0, &b.0);
+    }
+
+    #[inline]
+    fn square_assign(&mut self, acc: &mut Point) {
+        (self.formulas.double)(&mut acc.0);
+    }
+
+    #[inline]
+    fn assign_if(&mut self, acc: &mut Point, b: &Point, choice: Choice) {
+        chain::assign_if(&mut acc.0, &b.0, choice);
+    }
+
+    fn select(&mut self, out: &mut Point, entries: &[Point], index: u64) {
+        match out.0.len() {
+            12 => select::<12>(out, entries, index),
+            18 => select::<18>(out, entries, index),
+            _ => select::<27>(out, entries, index),
+        }
+    }
+}
+
+/// With a constant length, the point found stays in vector registers.
+fn select<const N: usize>(out: &mut Point, entries: &[Point], index: u64) {
+    let mut found = [0; N];
+    for (i, entry) in (0..).zip(entries) {
+        let mask = word::eq(i, index).mask();
+        for (x, y) in found.iter_mut().zip(&entry.0[..N]) {
+            *x |= y & mask;
+        }
+    }
+    out.0.copy_from_slice(&found);
+}

@@ -1,0 +1,101 @@
+//! Lanes in plain Rust, so that the digit code of every kernel can be tested on any processor, and
+//! under Valgrind. They are constant-time too, so a taint check sees only what that code does.
+
+use std::array::from_fn;
+
+use super::lanes::{Lanes, SignedLanes, UnsignedLanes};
+use super::passes::DigitProduct;
+use super::shape::UNSIGNED_WIDTH;
+use super::signed::Signed;
+use super::unsigned::Unsigned;
+use crate::kernel::opaque;
+use crate::word;
+
+#[derive(Clone, Copy)]
+struct Emulated;
+
+#[inline(never)]
+pub(in crate::kernel) fn signed_product<const W: usize>(job: DigitProduct<'_>) {
+    let digits = Signed::<_, W>::new(Emulated, job.modulus.shape);
+    job.run(digits);
+}
+
+#[inline(never)]
+pub(in crate::kernel) fn unsigned_product<const W: usize>(job: DigitProduct<'_>) {
+    job.run(Unsigned::<_, W>(Emulated));
+}
+
+/// Not inlined: hundreds of unrolled copies would only slow the compiler.
+#[inline(never)]
+fn each<const W: usize>(x: [u64; W], y: [u64; W], op: impl Fn(u64, u64) -> u64) -> [u64; W] {
+    from_fn(|i| op(x[i], y[i]))
+}
+
+impl<const W: usize> Lanes<W> for Emulated {
+    type Vector = [u64; W];
+
+    fn load(self, words: &[u64; W]) -> [u64; W] {
+        *words
+    }
+
+    fn store(self, words: &mut [u64; W], x: [u64; W]) {
+        *words = x;
+    }
+
+    fn splat(self, word: u64) -> [u64; W] {
+        [word; W]
+    }
+
+    fn add(self, x: [u64; W], y: [u64; W]) -> [u64; W] {
+        each(x, y, u64::wrapping_add)
+    }
+
+    fn and(self, x: [u64; W], y: [u64; W]) -> [u64; W] {
+        each(x, y, |x, y| x & y)
+    }
+
+    fn shift_left(self, x: [u64; W], counts: [u64; W]) -> [u64; W] {
+        each(x, counts, |x, count| x.unbounded_shl(count as u32))
+    }
+
+    fn shift_right(self, x: [u64; W], counts: [u64; W]) -> [u64; W] {
+        each(x, counts, |x, count| x >> count)
+    }
+
+    fn raise(self, x: [u64; W], below: [u64; W]) -> [u64; W] {
+        self.view(&[below, x], 1)
+    }
+}
+
+impl<const W: usize> SignedLanes<W> for Emulated {
+    fn mul(self, x: [u64; W], y: [u64; W]) -> [u64; W] {
+        each(x, y, |x, y| {
+            (i64::from(x as i32) * i64::from(y as i32)) as u64
+        })
+    }
+}
+
+const MASK: u64 = (1 << UNSIGNED_WIDTH) - 1;
+
+fn product(x: u64, y: u64) -> u128 {
+    u128::from(x & MASK) * u128::from(y & MASK)
+}
+
+impl<const W: usize> UnsignedLanes<W> for Emulated {
+    fn add_low(self, sum: [u64; W], x: [u64; W], y: [u64; W]) -> [u64; W] {
+        self.add(sum, each(x, y, |x, y| product(x, y) as u64 & MASK))
+    }
+
+    fn add_high(self, sum: [u64; W], x: [u64; W], y: [u64; W]) -> [u64; W] {
+        let high = |x, y| (product(x, y) >> UNSIGNED_WIDTH) as u64;
+        self.add(sum, each(x, y, high))
+    }
+
+    fn greater(self, x: [u64; W], y: [u64; W]) -> u8 {
+        (0..W).fold(0, |bits, i| bits | (word::gt(x[i], y[i]).bit() as u8) << i)
+    }
+
+    fn increment(self, x: [u64; W], lanes: u8) -> [u64; W] {
+        self.add(x, from_fn(|i| opaque(u64::from(lanes) >> i & 1)))
+    }
+}

@@ -1,0 +1,32 @@
+//! Numbers as short digits, one to a word, for multiplying in vector registers.
+//!
+//! A number has `n` digits in base `B = 2^width`, with a vector of zeros on each side, so that
+//! shifted loads need no special case at the ends. Products of digits are summed by column, with no
+//! carries. With `R = B^n`, a Montgomery product is:
+//!
+//! 1. `t = a b`;
+//! 2. `q = t (-1/m) mod R`, which is half a product;
+//! 3. `(t + q m) / R`, the other half: the lower columns sum to a multiple of R, so their top two
+//!    tell what they carry out.
+//!
+//! No step waits on a quotient digit, as reduction by rows does. After each, carrying turns the
+//! columns into digits again. `R` exceeds `4 m`, so a result is no larger than an operand may be,
+//! and there is no final subtraction.
+//!
+//! [`passes`] has those steps, once, over [`signed`] or [`unsigned`] digits in any [`lanes`].
+
+pub(super) mod emulated;
+mod lanes;
+mod passes;
+mod shape;
+mod signed;
+#[cfg(test)]
+mod tests;
+mod unsigned;
+
+#[cfg(target_arch = "x86_64")]
+pub(super) use lanes::{Lanes, SignedLanes, UnsignedLanes};
+pub(super) use passes::DigitProduct;
+pub(crate) use shape::{DigitModulus, Layout};
+#[cfg(target_arch = "x86_64")]
+pub(super) use {signed::Signed, unsigned::Unsigned};

@@ -1,0 +1,179 @@
+//! The list of kernels, and which of them this processor can run.
+
+use std::fmt;
+
+use super::digits::Layout;
+
+/// One implementation of the inner loops. All kernels give the same results.
+///
+/// | name | needs | long exponentiations run on |
+/// |---|---|---|
+/// | `adx` | x86-64 with BMI2, ADX and AVX2 | digits in AVX2 |
+/// | `adx-limbs` | the same | 64-bit limbs |
+/// | `avx512` | the same, and AVX-512F | digits in AVX-512 |
+/// | `avx512-ifma` | the same, and AVX-512 IFMA | 52-bit digits in AVX-512 |
+/// | `portable` | nothing | 64-bit limbs |
+///
+/// Callers pass a kernel as a value; nothing in this crate reads the environment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Kernel(pub(super) Kind);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Adx,
+    AdxLimbs,
+    Avx512,
+    Avx512Ifma,
+    Portable,
+    EmulatedAvx2,
+    EmulatedAvx512,
+    EmulatedIfma,
+}
+
+/// The kernels that users may ask for, each with the emulation of its lanes.
+const NATIVE: [(Kind, Option<Kind>); 5] = [
+    (Kind::Adx, Some(Kind::EmulatedAvx2)),
+    (Kind::AdxLimbs, None),
+    (Kind::Avx512, Some(Kind::EmulatedAvx512)),
+    (Kind::Avx512Ifma, Some(Kind::EmulatedIfma)),
+    (Kind::Portable, None),
+];
+
+impl Kernel {
+    /// Plain Rust, which runs anywhere.
+    pub const PORTABLE: Self = Self(Kind::Portable);
+
+    /// The name of every kernel, whether or not this processor can run it.
+    pub const NAMES: &[&str] = &["adx", "adx-limbs", "avx512", "avx512-ifma", "portable"];
+
+    /// The default kernel: `adx` where it runs, and otherwise `portable`.
+    ///
+    /// The others run only when named, since no measurement has yet shown one of them to win.
+    pub fn detect() -> Self {
+        Self::from_name("adx").unwrap_or(Self::PORTABLE)
+    }
+
+    /// Every kernel that this processor can run, the default first.
+    pub fn available() -> Vec<Self> {
+        Self::native().filter(|k| k.is_supported()).collect()
+    }
+
+    /// One of [`Kernel::NAMES`].
+    pub fn name(self) -> &'static str {
+        match self.0 {
+            Kind::Adx => "adx",
+            Kind::AdxLimbs => "adx-limbs",
+            Kind::Avx512 => "avx512",
+            Kind::Avx512Ifma => "avx512-ifma",
+            Kind::Portable => "portable",
+            Kind::EmulatedAvx2 => "emulated-avx2",
+            Kind::EmulatedAvx512 => "emulated-avx512",
+            Kind::EmulatedIfma => "emulated-avx512-ifma",
+        }
+    }
+
+    /// The kernel of this name, if this processor can run it.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::native().find(|kernel| kernel.name() == name && kernel.is_supported())
+    }
+
+    /// Whether Valgrind can run this kernel. It has no AVX-512.
+    pub fn runs_under_valgrind(self) -> bool {
+        !matches!(self.0, Kind::Avx512 | Kind::Avx512Ifma)
+    }
+
+    /// As [`Kernel::from_name`], without asking the processor about BMI2 and ADX, and with the
+    /// emulations too.
+    ///
+    /// Valgrind runs ADX instructions but hides them from CPUID, so a parent process detects
+    /// natively and names the kernel to its child. A wrong name can't corrupt memory: these
+    /// instructions appear only in inline assembly, and their encodings are invalid on processors
+    /// that lack them, so the worst outcome is `SIGILL`. The vector extensions are checked.
+    #[doc(hidden)]
+    pub fn from_name_undetected(name: &str) -> Option<Self> {
+        Self::all().find(|kernel| kernel.name() == name && kernel.has_its_vectors())
+    }
+
+    /// For tests: the digit code of each vector kernel, on lanes in plain Rust. They run anywhere.
+    #[doc(hidden)]
+    pub fn emulations() -> Vec<Self> {
+        Self::native().filter_map(Self::emulation).collect()
+    }
+
+    /// For tests: the emulation of this kernel's lanes, if it has lanes.
+    #[doc(hidden)]
+    pub fn emulation(self) -> Option<Self> {
+        let (_, emulation) = NATIVE.iter().find(|(kind, _)| *kind == self.0)?;
+        emulation.map(Self)
+    }
+
+    /// The available kernels that Valgrind can run, its default first.
+    pub fn for_valgrind() -> Vec<Self> {
+        let mut kernels = Self::available();
+        kernels.retain(|kernel| kernel.runs_under_valgrind());
+        kernels
+    }
+
+    fn native() -> impl Iterator<Item = Self> {
+        NATIVE.into_iter().map(|(kind, _)| Self(kind))
+    }
+
+    pub(super) fn all() -> impl Iterator<Item = Self> {
+        Self::native().chain(Self::native().filter_map(Self::emulation))
+    }
+
+    /// The digits in which a chain of products runs faster than on this many limbs, if any.
+    pub(crate) fn layout(self, limbs: usize) -> Option<Layout> {
+        let layout = match self.0 {
+            Kind::Adx | Kind::EmulatedAvx2 => Layout::Signed { lanes: 4 },
+            Kind::Avx512 | Kind::EmulatedAvx512 => Layout::Signed { lanes: 8 },
+            Kind::Avx512Ifma | Kind::EmulatedIfma => Layout::Unsigned { lanes: 8 },
+            Kind::AdxLimbs | Kind::Portable => return None,
+        };
+        (limbs > 12).then_some(layout)
+    }
+
+    fn is_supported(self) -> bool {
+        #[cfg(target_arch = "x86_64")]
+        if self != Self::PORTABLE && !super::x86::has_adx() {
+            return false;
+        }
+        self.has_its_vectors()
+    }
+
+    fn has_its_vectors(self) -> bool {
+        #[cfg(target_arch = "x86_64")]
+        use super::x86::{avx2::Avx2, avx512::Avx512};
+        match self.0 {
+            Kind::Portable | Kind::EmulatedAvx2 | Kind::EmulatedAvx512 | Kind::EmulatedIfma => true,
+            #[cfg(target_arch = "x86_64")]
+            Kind::Adx | Kind::AdxLimbs => Avx2::detect().is_some(),
+            #[cfg(target_arch = "x86_64")]
+            Kind::Avx512 => Avx512::<false>::detect().is_some(),
+            #[cfg(target_arch = "x86_64")]
+            Kind::Avx512Ifma => Avx512::<true>::detect().is_some(),
+            #[cfg(not(target_arch = "x86_64"))]
+            _ => false,
+        }
+    }
+}
+
+impl fmt::Display for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_list_of_names_is_the_list_of_kernels() {
+        assert!(
+            Kernel::native()
+                .map(Kernel::name)
+                .eq(Kernel::NAMES.iter().copied())
+        );
+    }
+}
