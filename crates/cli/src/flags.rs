@@ -311,11 +311,15 @@ pub struct CapacityFlags {
     /// The share of a core or a request slot that may be in use [default: 0.7]
     #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
     utilization: Option<Given<Utilization>>,
+    /// The latency within which 99% of requests must be answered, queueing included, such as 20ms
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true)]
+    p99: Option<Given<Nanoseconds>>,
 }
 
 impl Overrides for CapacityFlags {
     fn apply(&self, Config { capacity, .. }: &mut Config, typed: &mut Typed) {
         typed.over(Setting::Load, &self.load, &mut capacity.load);
+        typed.over(Setting::P99, &self.p99, &mut capacity.p99);
         typed.over(
             Setting::Utilization,
             &self.utilization,

@@ -57,7 +57,7 @@ fn missing(setting: Setting, config: Option<&Path>) -> String {
     );
     let (example, or) = match setting {
         Setting::KeyLifetime => ("\"365 days\"", ""),
-        Setting::AccessRate => ("\"100/s\"", ""),
+        Setting::AccessRate | Setting::Load => ("\"100/s\"", ""),
         _ => (
             "2048",
             " A standard group, such as `--group ffdhe2048`, sets it too.",

@@ -43,11 +43,16 @@ pub fn config_for(
         && threat.access_rate.is_none()
         && key.reference_bits.is_none()
         && key.group.is_none();
-    named.clone().or_else(|| {
-        (silent && Path::new(DEFAULT_CONFIG).is_file()).then(|| {
-            output::note(&format!("Using {DEFAULT_CONFIG}."));
-            DEFAULT_CONFIG.into()
-        })
+    named
+        .clone()
+        .or_else(|| silent.then(default_config).flatten())
+}
+
+/// The config in the working folder, if there is one.
+pub fn default_config() -> Option<PathBuf> {
+    Path::new(DEFAULT_CONFIG).is_file().then(|| {
+        output::note(&format!("Using {DEFAULT_CONFIG}."));
+        DEFAULT_CONFIG.into()
     })
 }
 
@@ -141,6 +146,7 @@ pub fn resolve(config: &Config, origin: Origin) -> Result<Request> {
             load: value(&capacity.load),
             utilization: value(&capacity.utilization)
                 .map_or(CapacityRequest::default().utilization, |share| share.0),
+            p99: value(&capacity.p99).map(|limit| limit.0),
         },
         origin,
     })

@@ -56,6 +56,8 @@ pub enum Code {
     FewerBuckets,
     /// Something about how a timing file was read.
     FileNote,
+    /// A plan records too little of its times for a simulation.
+    GuessedTimes,
     /// Releases came well after their boundaries.
     LateReleases,
     /// The bound is on bits leaked, not on key recovery.
@@ -86,12 +88,16 @@ pub enum Code {
     OrderUnknown,
     /// The table's times are from another processor.
     OtherCpu,
+    /// No number of workers meets the limit on latency.
+    P99OutOfReach,
     /// An audited plan's key is not among the costs.
     PlanUnmeasured,
     /// The costs are a few samples from this machine.
     QuickLook,
     /// A service turned requests away.
     RequestsRefused,
+    /// A simulated latency is not known to 3%.
+    RoughLatency,
     /// The two requests to a service are the same.
     SameRequests,
     /// No plan covers the removal of RSA's padding.

@@ -9,6 +9,7 @@ mod advice;
 pub mod audit;
 pub mod bench;
 pub mod bucket;
+pub mod capacity;
 pub mod costs;
 mod describe;
 mod error;

@@ -188,6 +188,8 @@ pub struct CapacityRequest {
     pub load: Option<Rate>,
     /// The share of a core or a request slot that may be in use.
     pub utilization: f64,
+    /// The latency in ns within which 99% of requests must be answered.
+    pub p99: Option<u64>,
 }
 
 impl Default for CapacityRequest {
@@ -195,6 +197,7 @@ impl Default for CapacityRequest {
         Self {
             load: None,
             utilization: 0.7,
+            p99: None,
         }
     }
 }

@@ -58,6 +58,8 @@ pub enum Setting {
     Load,
     #[strum(serialize = "capacity.utilization")]
     Utilization,
+    #[strum(serialize = "capacity.p99")]
+    P99,
     #[strum(serialize = "costs.backends")]
     Backends,
     #[strum(serialize = "bench.key_bits")]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use ctopt_planner::bench::{self, Mode};
 use ctopt_planner::files::is_dash;
-use ctopt_planner::{Error, Setting};
+use ctopt_planner::{Error, Setting, capacity};
 use ctopt_workloads::Kernel;
 
 use crate::config::Config;
@@ -13,7 +13,7 @@ use crate::exit::Status;
 use crate::flags::{Flags, Overrides, Typed};
 use crate::input::{Bits, Given};
 use crate::interrupt::Interrupt;
-use crate::output::{Console, Output};
+use crate::output::{self, Console, Output};
 use crate::plot::{self, PlotFlag};
 use crate::{remedy, render, request};
 
@@ -104,8 +104,29 @@ pub fn run(args: Args) -> Result<Status> {
         }
         other => other?,
     };
-    let text = render::costs::describe(&table, path.filter(|path| !is_dash(path)));
-    output.emit(&table, text, &bench::warnings(&table))?;
+    let mut text = render::costs::describe(&table, path.filter(|path| !is_dash(path)));
+    let mut warnings = bench::warnings(&table);
+    match request
+        .capacity
+        .load
+        .map(|_| capacity::of_table(&request, &table))
+    {
+        Some(Ok(capacity)) => {
+            render::capacity::add_to(&mut text, &capacity);
+            // Standard output then holds the cost table alone.
+            if output.json {
+                render::capacity::describe(&capacity)
+                    .plain()
+                    .lines()
+                    .for_each(output::note);
+            }
+            warnings.extend(capacity.warnings);
+        }
+        // The measuring is done and saved, so this is no failure of the run.
+        Some(Err(error)) => output::note(&format!("The load was not sized: {error}.")),
+        None => {}
+    }
+    output.emit(&table, text, &warnings)?;
     args.plot.draw(|| plot::costs::chart(&table))?;
     Ok(Status::Done)
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use ctopt_formats::{audit, buckets, costs, keysize, plan, sweep};
+use ctopt_formats::{audit, buckets, capacity, costs, keysize, plan, sweep};
 use ctopt_game::{Adversary, Attack, Bound, Family, Group};
 use ctopt_planner::names::Named;
 use ctopt_planner::words::shown;
@@ -46,6 +46,7 @@ enum Document {
     Buckets,
     Sweep,
     Audit,
+    Capacity,
     Check,
 }
 
@@ -93,6 +94,7 @@ pub fn schema(args: SchemaArgs) -> Result<Status> {
         Document::Buckets => written::<buckets::Buckets>(),
         Document::Sweep => written::<sweep::Sweep>(),
         Document::Audit => written::<audit::Audit>(),
+        Document::Capacity => written::<capacity::Capacity>(),
         Document::Check => written::<super::check::CheckDocument>(),
     };
     output::print(&(serde_json::to_string_pretty(&schema)? + "\n")).map(|()| Status::Done)

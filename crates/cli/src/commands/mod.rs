@@ -3,6 +3,7 @@
 mod audit;
 mod bench;
 mod bucket;
+mod capacity;
 mod check;
 mod generate;
 mod init;
@@ -47,6 +48,8 @@ enum Command {
     Sweep(sweep::Args),
     /// Check that a deployed plan is still safe, and still near the best
     Audit(audit::Args),
+    /// Find the cores and workers that a load takes, and its latency; needs no threat
+    Capacity(capacity::Args),
     /// Test a backend, a timing file or a running plan for leaks
     Check(check::Args),
     /// Write a commented ctopt.toml to start from
@@ -74,6 +77,7 @@ pub fn run() -> Result<Status> {
         Command::Bucket(args) => bucket::run(args),
         Command::Sweep(args) => sweep::run(args),
         Command::Audit(args) => audit::run(args),
+        Command::Capacity(args) => capacity::run(args),
         Command::Check(args) => check::run(args),
         Command::Init(args) => init::run(args),
         Command::Completions(args) => generate::completions(args, Cli::command()),

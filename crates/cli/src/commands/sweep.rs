@@ -54,16 +54,13 @@ pub fn run(args: Args) -> Result<Status> {
 
     args.plot.draw(|| plot::sweep::chart(&sweep))?;
     let text = render::sweep::describe(&sweep);
-    if args.csv || (output.names("csv") && !output.json) {
-        output.deliver(
-            Some(render::sweep::csv(&sweep)?),
-            args.csv,
-            text,
-            &sweep.warnings,
-        )?;
-    } else {
-        output.emit(&sweep, text, &sweep.warnings)?;
-    }
+    output.emit_or_csv(
+        &sweep,
+        args.csv,
+        || render::sweep::csv(&sweep),
+        text,
+        &sweep.warnings,
+    )?;
     // The rows have no place for these.
     for crossover in sweep.crossovers.iter().filter(|_| args.csv) {
         output::note(&render::sweep::sentence(crossover, axis));

@@ -199,4 +199,6 @@ pub struct CapacitySection {
     pub load: Option<Given<Rate>>,
     /// The share of a core or a request slot that may be in use. The default is 0.7.
     pub utilization: Option<Given<Utilization>>,
+    /// The latency within which 99% of requests must be answered, queueing included: "20 ms".
+    pub p99: Option<Given<Nanoseconds>>,
 }

@@ -51,6 +51,22 @@ impl Output {
         self.deliver(data, self.json, text, warnings)
     }
 
+    /// The same for a result that has a CSV form, which `csv_flag` or the file's name asks for.
+    pub fn emit_or_csv(
+        &self,
+        document: &impl Document,
+        csv_flag: bool,
+        csv: impl FnOnce() -> Result<String>,
+        text: Text,
+        warnings: &[Warning],
+    ) -> Result<()> {
+        if csv_flag || (self.names("csv") && !self.json) {
+            self.deliver(Some(csv()?), csv_flag, text, warnings)
+        } else {
+            self.emit(document, text, warnings)
+        }
+    }
+
     /// Delivers `data` in place of the text if it was `flagged`, and beside it otherwise.
     pub fn deliver(
         &self,

@@ -32,6 +32,11 @@ impl PlotFlag {
         Ok(ctopt_planner::save::check(path, inputs)?)
     }
 
+    /// Whether a plot was asked for.
+    pub fn is_given(&self) -> bool {
+        self.plot.is_some()
+    }
+
     /// Draws the chart, if a plot was asked for.
     pub fn draw(&self, chart: impl FnOnce() -> Chart) -> Result<()> {
         (self.plot.as_ref()).map_or(Ok(()), |path| save(&chart(), path))

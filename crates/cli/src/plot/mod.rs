@@ -1,5 +1,6 @@
 //! Plots as SVG or PNG. Each command describes a [`Chart`], and one renderer draws them all.
 
+pub(crate) mod capacity;
 mod chart;
 pub(crate) mod costs;
 mod draw;

@@ -2,9 +2,11 @@
 
 pub mod audit;
 pub mod buckets;
+pub mod capacity;
 pub mod costs;
 mod key_needs;
 pub mod keysize;
 pub mod plan;
 mod setting;
+mod spreadsheet;
 pub mod sweep;

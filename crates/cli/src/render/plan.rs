@@ -246,13 +246,16 @@ fn queries(threat: &Threat, choice: &Candidate) -> String {
 }
 
 fn servers(capacity: &Capacity, choice: &Candidate, enforced: bool) -> String {
-    let mut sentence = format!(
-        "{} and {} for {} at {:.0}% utilization",
-        words::counted(capacity.cores, "core"),
-        words::counted(capacity.workers, "request slot"),
-        words::rate(capacity.load_per_s, Round::Nearest),
-        capacity.utilization * 100.0
-    );
+    let demand =
+        super::capacity::demand(capacity.load_per_s, capacity.utilization, capacity.max_p99);
+    let mut sentence = match capacity.cores.zip(capacity.workers) {
+        Some((cores, workers)) => format!(
+            "{} and {} for {demand}",
+            words::counted(cores, "core"),
+            words::counted(workers, "request slot")
+        ),
+        None => format!("no number of cores can serve {demand}"),
+    };
     if capacity.workers > capacity.cores && !enforced {
         sentence += ", or a core for each slot if the padder spins, as it does by default";
     }

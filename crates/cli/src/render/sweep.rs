@@ -7,6 +7,7 @@ use ctopt_planner::sweep::show;
 use ctopt_planner::words::{self, Round};
 
 use super::setting;
+use super::spreadsheet::as_text;
 use crate::output::Text;
 
 pub fn title(axis: Axis) -> &'static str {
@@ -156,14 +157,4 @@ pub fn csv(sweep: &Sweep) -> Result<String> {
         writer.write_record(row)?;
     }
     Ok(String::from_utf8(writer.into_inner()?)?)
-}
-
-/// A name that a spreadsheet will not take for a formula.
-fn as_text(name: &str) -> String {
-    let guard = if name.starts_with(['=', '+', '-', '@']) {
-        "'"
-    } else {
-        ""
-    };
-    format!("{guard}{}", ctopt_timings::printable(name))
 }

@@ -4,6 +4,7 @@ mod audit;
 mod bad_input;
 mod bench;
 mod bucket;
+mod capacity;
 mod check;
 mod commands;
 mod enforced;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::capacity::Row;
 use crate::lenient::whole;
 
 /// A safe deployment.
@@ -114,13 +115,18 @@ pub struct Capacity {
     pub load_per_s: f64,
     /// The share of a core or a request slot that may be in use.
     pub utilization: f64,
-    /// The request slots in use, waiting included.
+    /// The latency within which 99% of requests must be answered, if one was given.
     #[serde(deserialize_with = "whole")]
-    pub workers: u64,
-    /// The cores that compute.
+    pub max_p99: Option<u64>,
+    /// The request slots in use, waiting included. Null only where none would meet `max_p99`.
     #[serde(deserialize_with = "whole")]
-    pub cores: u64,
+    pub workers: Option<u64>,
+    /// The cores that compute. Null in the same case.
+    #[serde(deserialize_with = "whole")]
+    pub cores: Option<u64>,
     /// The cores that the constant-time baseline would take.
     #[serde(deserialize_with = "whole")]
     pub baseline_cores: Option<u64>,
+    /// The simulated queue of the choice, then of a baseline that differs. Empty with no `max_p99`.
+    pub rows: Vec<Row>,
 }

@@ -6,6 +6,7 @@ mod setting;
 
 use serde::{Deserialize, Serialize};
 
+use crate::capacity::Histogram;
 use crate::costs::Blinding;
 use crate::lenient::{unit, whole};
 use crate::{Document, Tag, Unit, Warning};
@@ -87,6 +88,10 @@ pub struct Plan {
     pub capacity: Option<Capacity>,
     /// What the whole access rate would take. Null where costs are not in ns.
     pub capacity_at_access_rate: Option<Capacity>,
+    /// The choice's raw samples.
+    pub choice_histogram: Option<Histogram>,
+    /// The baseline's raw samples. Null where the baseline is the choice.
+    pub baseline_histogram: Option<Histogram>,
     /// What a leaky choice relies on. Empty for a constant-time choice.
     #[serde(default)]
     pub assumptions: Vec<String>,

@@ -8,13 +8,14 @@ use ctopt_bucketing::Unit;
 use ctopt_formats::costs::Blinding;
 use ctopt_formats::plan::{self as stored, Enforce, PresentKey, Slower};
 use ctopt_formats::{Code, Warning};
-use ctopt_game::{Adversary, Buckets, Candidate, Headroom, Plan, Timing};
+use ctopt_game::{Adversary, Buckets, Candidate, Headroom, Plan, Rate, Timing};
 
+use crate::capacity::{Demand, histogram};
 use crate::costs::{Costs, Inputs};
 use crate::describe::{self, Describer};
 use crate::error::Result;
 use crate::observer::Observer;
-use crate::request::Request;
+use crate::request::{CapacityRequest, Request};
 use crate::setting::Setting;
 use crate::words::{self, Round};
 use crate::{unmeasured, warnings};
@@ -34,10 +35,25 @@ pub fn run(request: &Request, observer: &mut dyn Observer) -> Result<stored::Pla
         (plan.choice()).and_then(|choice| costs.provenance(choice.offer.cell()).blinding);
     let covered =
         blinding == Some(Blinding::Fresh) && game.threat().adversary() == Adversary::Concurrent;
-    let at = |load| {
-        servers::needed(&plan, load, request.capacity.utilization)
-            .filter(|_| costs.unit == Unit::Ns)
+    let mut capacity_warnings = Vec::new();
+    let mut at = |load: Option<Rate>, p99| match load.filter(|_| costs.unit == Unit::Ns) {
+        Some(load) => {
+            let demand = Demand {
+                load_per_s: load.hertz(),
+                utilization: request.capacity.utilization,
+                p99,
+            };
+            servers::needed(&plan, demand, &mut capacity_warnings)
+        }
+        None => Ok(None),
     };
+    let CapacityRequest { load, p99, .. } = request.capacity;
+    let samples_of = |candidate: &Candidate| {
+        histogram(candidate.offer.cell().samples(), candidate.offer.schedule())
+    };
+    let leaky_wins = plan
+        .choice()
+        .is_some_and(|choice| !choice.offer.cell().constant_time());
     let mut document = stored::Plan {
         format: Default::default(),
         version: Enforce::version(enforce),
@@ -65,13 +81,19 @@ pub fn run(request: &Request, observer: &mut dyn Observer) -> Result<stored::Pla
         present_key: present_key(&plan, &costs),
         unmeasured: unmeasured::by_backend(&unmeasured::gaps(&plan, &costs), &costs),
         if_slower: plan.choice().map_or(Vec::new(), if_slower),
-        capacity: request.capacity.load.and_then(at),
-        capacity_at_access_rate: at(game.threat().access_rate()),
+        capacity: at(load, p99)?,
+        capacity_at_access_rate: at(
+            Some(game.threat().access_rate()),
+            p99.filter(|_| load.is_none()),
+        )?,
+        choice_histogram: plan.choice().map(samples_of),
+        baseline_histogram: plan.baseline().filter(|_| leaky_wins).map(samples_of),
         next_steps: Vec::new(),
         warnings: Vec::new(),
     };
     document.next_steps = steps::next(&document, &game, &costs);
     document.warnings = warnings_for(&document, &plan, &costs, request);
+    document.warnings.extend(capacity_warnings);
     Ok(document)
 }
 

@@ -1,0 +1,231 @@
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const MS: u64 = 1_000_000;
+
+/// Constant-time code at 1.05 ms and at 2.1 ms, and leaky code at 0.21 ms.
+fn three_cells() -> Sandbox {
+    Sandbox::with_cells(&[
+        cell("ct-fast", 2048, MS),
+        cell("ct-slow", 2048, 2 * MS),
+        cell("leaky", 2400, MS / 5),
+    ])
+}
+
+fn column(document: &Value, field: &str) -> Value {
+    document["rows"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|row| row[field].clone())
+        .collect()
+}
+
+#[track_caller]
+fn assert_near(found: &Value, expected: &Value) {
+    let ratio = found.as_f64().unwrap() / expected.as_f64().unwrap();
+    assert!((ratio - 1.0).abs() < 0.03, "{found}, not {expected}");
+}
+
+#[test]
+fn each_cell_gets_a_row_with_no_threat_and_the_answer_repeats() {
+    let sandbox = three_cells();
+    let command = "capacity --costs costs.json --load 5000/s --p99 20ms";
+    let capacity = sandbox.json(command);
+    assert_eq!(capacity["format"], "ctopt-capacity");
+    assert_eq!(column(&capacity, "workers"), json!([8, 15, 2]));
+    assert_eq!(column(&capacity, "cores"), json!([8, 15, 2]));
+    assert_near(&capacity["rows"][0]["utilization"], &json!(5.25 / 8.0));
+    assert_eq!(capacity, sandbox.json(command));
+    has(
+        &sandbox.run(command).ends(0).stdout,
+        &["5,000/s", "20 ms", "15 (1.88×)", "protect no key"],
+    );
+}
+
+#[test]
+fn ratios_are_to_the_first_backend_that_was_named() {
+    let sandbox = three_cells();
+    let capacity =
+        sandbox.json("capacity --costs costs.json --load 5000 --backend ct-slow,ct-fast");
+    assert_eq!(column(&capacity, "backend"), json!(["ct-slow", "ct-fast"]));
+    assert_eq!(column(&capacity, "cores_ratio"), json!([1.0, 8.0 / 15.0]));
+    assert_near(&capacity["rows"][1]["compute_ratio"], &json!(0.5));
+    let narrowed = sandbox.json("capacity --costs costs.json --load 5000 --key-bits 2400");
+    assert_eq!(column(&narrowed, "backend"), json!(["leaky"]));
+}
+
+#[test]
+fn a_limit_on_p99_adds_workers_or_cannot_be_met() {
+    let sandbox = three_cells();
+    let capacity = sandbox.json("capacity --costs costs.json --load 5000/s --p99 1.2ms");
+    assert!(capacity["rows"][0]["workers"].as_u64() > Some(8));
+    assert!(capacity["rows"][0]["p99"].as_u64().unwrap() <= 1_200_000);
+    assert_eq!(capacity["rows"][1]["workers"], Value::Null);
+    assert_eq!(codes(&capacity["warnings"]), ["p99-out-of-reach"]);
+    let ran = sandbox
+        .run("capacity --costs costs.json --load 5000/s --p99 10us")
+        .ends(1);
+    has(&ran.stdout, &["No number of workers"]);
+}
+
+#[test]
+fn a_server_near_full_load_is_marked_as_rough() {
+    let sandbox = Sandbox::with_cells(&[cell("ct", 2048, MS)]);
+    let capacity = sandbox.json("capacity --costs costs.json --load 952.3/s --utilization 100%");
+    assert_eq!(codes(&capacity["warnings"]), ["rough-latency"]);
+}
+
+#[test]
+fn a_plan_is_sized_padded_from_its_own_record_or_from_todays_costs() {
+    let sandbox = Sandbox::with_cells(&[cell("ct", 2048, 10 * MS), cell("leaky", 2400, MS)]);
+    let mut plan = sandbox.json(&format!(
+        "solve --costs costs.json {THREAT} --enforce --load 2000/s"
+    ));
+    sandbox.write("plan.json", plan.to_string());
+    let (own, today) = (
+        sandbox.json("capacity --plan plan.json"),
+        sandbox.json("capacity --plan plan.json --costs costs.json"),
+    );
+    assert_eq!(column(&own, "padded"), json!([true, false]));
+    // A request holds its worker for a boundary near 1.3 ms and a dither of 1.6 ms.
+    assert_eq!(
+        (column(&own, "workers"), column(&own, "cores")),
+        (json!([9, 30]), json!([3, 30]))
+    );
+    assert_eq!(codes(&own["warnings"]), [""; 0]);
+    for field in ["mean", "p50", "p99"] {
+        assert_near(&own["rows"][0][field], &today["rows"][0][field]);
+        assert_near(&own["rows"][1][field], &today["rows"][1][field]);
+    }
+
+    (plan["choice_histogram"], plan["baseline_histogram"]) = (Value::Null, Value::Null);
+    sandbox.write("old.json", plan.to_string());
+    let guessed = sandbox.json("capacity --plan old.json");
+    assert_eq!(codes(&guessed["warnings"]), ["guessed-times"; 2]);
+    assert_eq!(column(&guessed, "cores")[0], 3);
+    assert_near(&guessed["rows"][1]["mean"], &own["rows"][1]["mean"]);
+    sandbox.json(&format!(
+        "capacity --plan {} --load 10/s",
+        data("v1/plan.json")
+    ));
+}
+
+#[test]
+fn solve_raises_its_figures_to_meet_a_limit_on_p99() {
+    let sandbox = Sandbox::with_cells(&[cell("ct", 2048, MS)]);
+    let sized = |more: &str| {
+        sandbox.json(&format!(
+            "solve --costs costs.json {THREAT} --load 5000/s {more}"
+        ))["capacity"]
+            .clone()
+    };
+    assert_eq!(
+        (&sized("")["workers"], &sized("--p99 20ms")["workers"]),
+        (&json!(8), &json!(8))
+    );
+    sandbox.write(
+        "tight.toml",
+        "[costs]\ntable = 'costs.json'\n[capacity]\nload = '5000/s'\np99 = '1.2 ms'",
+    );
+    let (tight, alone) = (
+        sized("--config tight.toml"),
+        sandbox.json("capacity --config tight.toml"),
+    );
+    assert_eq!(tight["rows"], alone["rows"]);
+    for field in ["workers", "cores", "baseline_cores"] {
+        assert_eq!(tight[field], alone["rows"][0]["workers"]);
+    }
+    assert_eq!(sized("--p99 1ms")["workers"], Value::Null);
+    has(
+        &sandbox
+            .run(&format!("solve --costs costs.json {THREAT} --p99 1ms"))
+            .ends(0)
+            .stdout,
+        &["no number of", "100/s"],
+    );
+}
+
+#[test]
+fn csv_and_the_plot_keep_a_users_name_as_text() {
+    let sandbox = Sandbox::with_cells(&[cell("=a<b", 2048, MS)]);
+    let csv = sandbox
+        .run("capacity --costs costs.json --load 5000/s --p99 9ms --csv --plot load.svg")
+        .ends(0)
+        .stdout;
+    has(
+        &csv,
+        &[
+            "backend,key_bits,constant_time,padded,workers,cores,",
+            "\n'=a<b,2048,false,false,8,8,0.65",
+        ],
+    );
+    has(
+        &sandbox.read("load.svg"),
+        &["p99 against load", "=a&lt;b", "8 workers", "the limit"],
+    );
+}
+
+#[test]
+fn bench_prints_the_same_table() {
+    let sandbox = Sandbox::new();
+    let bench = "bench --workload rsa --backend ct-window --key-bits 512 --samples 5 --costs costs.json --load 10/s";
+    let printed = sandbox.run(bench).ends(0).stdout;
+    let alone = sandbox
+        .run("capacity --costs costs.json --load 10/s")
+        .ends(0)
+        .stdout;
+    has(&printed, &[alone.split("\nWarnings").next().unwrap()]);
+    has(
+        &sandbox.run(&format!("{bench} --json")).ends(0).stderr,
+        &["workers"],
+    );
+}
+
+#[test]
+fn bad_input_is_refused_with_its_remedy() {
+    let sandbox = three_cells();
+    let mut counts = sandbox.read_json("costs.json");
+    counts["unit"] = json!("instructions");
+    sandbox.write("counts.json", counts.to_string());
+    let plan = data("v1/plan.json");
+    for (arguments, words) in [
+        (
+            "--costs costs.json",
+            &["[capacity]", "--load \"100/s\""][..],
+        ),
+        ("--load 5/s", &["no costs", "--costs"]),
+        (
+            "--costs counts.json --load 5/s",
+            &["instructions", "`time`"],
+        ),
+        ("--costs costs.json --load 5/s --p99 20", &["--p99", "unit"]),
+        (
+            "--costs costs.json --load 1e12/s",
+            &["too many to simulate"],
+        ),
+        (
+            "--costs costs.json --load 5/s --key-bits 3072",
+            &["--key-bits", "2048", "2400"],
+        ),
+        (
+            "--costs costs.json --load 5/s --backend ct-fasst",
+            &["ct-fast"],
+        ),
+        (
+            "--costs costs.json --load 5/s --out costs.json",
+            &["costs.json"],
+        ),
+        (
+            &format!("--plan {plan} --backend other"),
+            &["--backend", "leaky-window"],
+        ),
+        (
+            &format!("--plan {plan} --costs costs.json"),
+            &["not among the costs"],
+        ),
+    ] {
+        sandbox.refuses(&format!("capacity {arguments}"), words);
+    }
+}
