@@ -6,7 +6,7 @@ use ctopt_bucketing::Unit;
 use ctopt_formats::costs::Table;
 use ctopt_game::Family;
 use ctopt_measure::Meter;
-use ctopt_workloads::{Backend, Kernel};
+use ctopt_workloads::Backend;
 
 use crate::files::is_dash;
 use crate::request::Request;
@@ -25,8 +25,6 @@ pub(crate) struct Advice<'a> {
     request: &'a Request,
     /// What `bench` must be told for its cells to join the table.
     like_table: Flags,
-    /// The table's kernel, unless it is the one that `bench` would take.
-    kernel: Option<String>,
 }
 
 impl<'a> Advice<'a> {
@@ -47,11 +45,10 @@ impl<'a> Advice<'a> {
                 .filter(|&used| request.bench.blinding.is_some_and(|asked| asked != used));
             like_table.extend(blinding.map(|used| (Setting::Blinding, used.to_string())));
         }
-        let kernel = table.and_then(|table| table.kernel.clone());
+
         Self {
             request,
             like_table,
-            kernel: kernel.filter(|name| name != Kernel::detect().name()),
         }
     }
 
@@ -130,11 +127,8 @@ impl<'a> Advice<'a> {
             changes.push((Setting::Family, family.to_string()));
             changes.extend(modulus.map(|bits| (Setting::ModulusBits, bits.to_string())));
         }
-        let anywhere = Self {
-            kernel: None,
-            ..self.clone()
-        };
-        format!("run `{}`, and then `{solve}`", anywhere.bench(changes))
+
+        format!("run `{}`, and then `{solve}`", self.bench(changes))
     }
 
     /// The request's `solve`, with some flags changed.
@@ -182,12 +176,7 @@ impl<'a> Advice<'a> {
             Setting::Headroom
         };
         flags.retain(|setting, _| !(unused..Setting::Backends).contains(setting));
-        let kernel = match self.kernel.as_deref() {
-            None => String::new(),
-            Some(name) if name == Kernel::PORTABLE.name() => " --portable".to_owned(),
-            Some(name) => format!(" {}", words::for_shell(["--kernel", name])),
-        };
-        self.command("bench", flags) + &kernel
+        self.command("bench", flags)
     }
 
     fn command(&self, name: &str, flags: Flags) -> String {

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
+use clap::builder::PossibleValuesParser;
 use ctopt_planner::bench::{self, Mode};
 use ctopt_planner::files::is_dash;
-use ctopt_planner::{Error, Setting, capacity};
+use ctopt_planner::{Error, Setting, capacity, words};
 use ctopt_workloads::Kernel;
 
 use crate::config::Config;
@@ -29,8 +30,11 @@ pub struct Args {
         help_heading = "Measuring"
     )]
     key_bits: Option<Vec<Given<Bits>>>,
-    /// Use the portable arithmetic kernel, even where a faster one runs
-    #[arg(long, help_heading = "Measuring")]
+    /// The arithmetic kernel [default: the table's, or this processor's fastest]
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(Kernel::NAMES), help_heading = "Measuring")]
+    kernel: Option<String>,
+    /// The same as --kernel portable
+    #[arg(long, conflicts_with = "kernel", help_heading = "Measuring")]
     portable: bool,
     /// Start the table afresh, in place of adding to it
     #[arg(long, help_heading = "Measuring")]
@@ -65,6 +69,15 @@ impl Overrides for Args {
     }
 }
 
+fn kernel(name: &str) -> Result<Kernel> {
+    Kernel::from_name(name).ok_or_else(|| {
+        let others = words::list(Kernel::available());
+        Status::MachineCannot.error(format!(
+            "--kernel: this processor can't run {name}; it runs {others}"
+        ))
+    })
+}
+
 pub fn run(args: Args) -> Result<Status> {
     let flags = &args.flags;
     // With both its sizes and its table, a run needs nothing from a config that it didn't name.
@@ -74,7 +87,8 @@ pub fn run(args: Args) -> Result<Status> {
             false => request::config_for(&flags.config, &flags.threat, &flags.key),
         };
     let mut request = request::read(config, &[&args])?;
-    request.bench.kernel = args.portable.then_some(Kernel::PORTABLE);
+    request.bench.kernel = (args.kernel.as_deref().map(kernel).transpose()?)
+        .or(args.portable.then_some(Kernel::PORTABLE));
     let path = request.costs.table.as_deref();
     let output = Output {
         json: args.json || path.is_some_and(is_dash),

@@ -254,6 +254,23 @@ fn a_flag_for_measuring_is_not_ignored_in_silence() {
     };
     assert!(otherwise("--blinding squared") && otherwise("--meter cycles"));
     assert!(!otherwise("--blinding fresh --meter time"));
-    let command = &sandbox.json(&solve)["unmeasured"][0]["command"];
-    has(command.as_str().unwrap(), &["--portable"]);
+}
+
+#[test]
+fn a_table_keeps_its_kernel_unless_another_is_named() {
+    for kernel in ctopt_ctcore::Kernel::available() {
+        let sandbox = Sandbox::new();
+        sandbox
+            .run(&format!("{SMALL} 512 --kernel {kernel}"))
+            .ends(0);
+        sandbox.run(&format!("{SMALL} 530")).ends(0);
+        let table = sandbox.read_json("costs.json");
+        assert_eq!(
+            (table["kernel"].as_str(), cells(&table).len()),
+            (Some(kernel.name()), 4)
+        );
+        if kernel != ctopt_ctcore::Kernel::PORTABLE {
+            sandbox.refuses(&format!("{SMALL} 530 --portable"), &["its kernel is"]);
+        }
+    }
 }

@@ -67,6 +67,11 @@ fn the_child_runs_the_kernel_that_the_parent_names() {
     let [native, portable] = ["", "--portable"].map(|kernel| bench(&format!("{flags} {kernel}")));
     let has_two_kernels = ctopt_ctcore::Kernel::available().len() > 1;
     assert_eq!(samples(&native) != samples(&portable), has_two_kernels);
+    // Valgrind has no AVX-512, whatever the processor has.
+    assert_eq!(
+        native["kernel"],
+        if has_two_kernels { "adx" } else { "portable" }
+    );
 }
 
 #[test]

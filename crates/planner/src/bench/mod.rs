@@ -47,6 +47,7 @@ pub fn run(
     let samples = request.bench.samples.unwrap_or(DEFAULT_SAMPLES);
     let mut measurement = Measurement::open(
         Order::new(request, subject, sizes, samples, blinding)?,
+        store.precedent(),
         observer,
     )?;
     store.begin(&mut measurement, observer)?;

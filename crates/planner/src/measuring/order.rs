@@ -116,7 +116,8 @@ impl<'a> Order<'a> {
             built_in: Vec::new(),
             programs: Vec::new(),
         };
-        let kernel = request.bench.kernel.unwrap_or_else(Kernel::detect);
+        // The meter has the last word on the kernel, once it is open.
+        let kernel = Kernel::detect();
         let place = request.origin.of(match sizes {
             Sizes::Listed(_) => Setting::KeyBits,
             Sizes::Thorough(..) | Sizes::Quick(_) => Setting::ReferenceBits,

@@ -7,7 +7,7 @@ use ctopt_bucketing::Unit;
 use ctopt_formats::costs::{Cell, Table};
 use ctopt_game::Game;
 use ctopt_measure::Meter;
-use ctopt_workloads::{Blinding, Class};
+use ctopt_workloads::{Blinding, Class, Kernel};
 
 use super::command;
 use super::order::{Order, Sizes};
@@ -39,7 +39,12 @@ pub struct Measurement<'a> {
 }
 
 impl<'a> Measurement<'a> {
-    pub fn open(order: Order<'a>, observer: &mut dyn Observer) -> Result<Self> {
+    /// `precedent` is the table that the run adds to.
+    pub fn open(
+        mut order: Order<'a>,
+        precedent: Option<&Table>,
+        observer: &mut dyn Observer,
+    ) -> Result<Self> {
         let (meter, origin) = (order.request.bench.meter, &order.request.origin);
         let by_lines = (order.programs.iter())
             .find(|(program, _)| matches!(program.protocol, Protocol::Lines));
@@ -53,6 +58,13 @@ impl<'a> Measurement<'a> {
         let sampler = (!order.built_in.is_empty() || by_lines.is_some())
             .then(|| Sampler::open(meter, &mut |message| observer.warn(&message)))
             .transpose()?;
+        if let Some(sampler) = &sampler {
+            let kernel = kernel(order.request, precedent, sampler)?;
+            order
+                .built_in
+                .iter_mut()
+                .for_each(|spec| spec.kernel = kernel);
+        }
         let stated = order
             .programs
             .iter()
@@ -214,6 +226,20 @@ fn jobs<'a>(order: &'a Order) -> impl Iterator<Item = (usize, Job)> + 'a {
         })
 }
 
+/// The kernel that was asked for, or else that of the table that the run adds to, where it can run.
+fn kernel(request: &Request, precedent: Option<&Table>, sampler: &Sampler) -> Result<Kernel> {
+    let of_table = precedent.and_then(|table| Kernel::from_name(table.kernel.as_deref()?));
+    match request.bench.kernel {
+        Some(named) if sampler.can_run(named) => Ok(named),
+        Some(named) => refuse!(
+            "Valgrind can't run the {named} kernel; use {}, or another meter",
+            sampler.default_kernel()
+        ),
+        None => Ok((of_table.filter(|&kernel| sampler.can_run(kernel)))
+            .unwrap_or(sampler.default_kernel())),
+    }
+}
+
 fn header(order: &Order, sampler: Option<&Sampler>, unit: Unit) -> Result<Table> {
     let mut versions = vec![("ctopt".to_owned(), env!("CARGO_PKG_VERSION").to_owned())];
     let valgrind = sampler.and_then(Sampler::valgrind_version);
@@ -287,6 +313,7 @@ pub fn quick_look(
     );
     let measurement = Measurement::open(
         Order::new(request, subject, Sizes::Quick(game), samples, blinding)?,
+        None,
         observer,
     )?;
     observer.note("No costs were given, so this is a quick look at this machine.");

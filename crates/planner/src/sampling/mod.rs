@@ -9,6 +9,7 @@ use std::sync::atomic::AtomicBool;
 
 use ctopt_measure::valgrind::Callgrind;
 use ctopt_measure::{Meter, Probe};
+use ctopt_workloads::Kernel;
 
 pub use cases::Cases;
 pub use child::count_cases;
@@ -51,6 +52,19 @@ impl Sampler {
             Self::Native(probe) => probe.meter(),
             Self::Valgrind(_) => Meter::Valgrind,
         }
+    }
+
+    /// Whether this meter can measure code that runs on `kernel`. Valgrind has no AVX-512.
+    pub fn can_run(&self, kernel: Kernel) -> bool {
+        matches!(self, Self::Native(_)) || kernel.runs_under_valgrind()
+    }
+
+    /// The processor's best kernel among those that this meter can measure.
+    pub fn default_kernel(&self) -> Kernel {
+        let mut kernels = Kernel::available().into_iter();
+        kernels
+            .find(|&kernel| self.can_run(kernel))
+            .unwrap_or(Kernel::PORTABLE)
     }
 
     /// Valgrind's version, if it does the counting.
