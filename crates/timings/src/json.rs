@@ -47,7 +47,7 @@ pub(crate) fn starts(text: &str) -> bool {
 /// Puts quotes round the members that are a bare `NaN` or `Infinity`, which Google Benchmark and
 /// Python write and JSON doesn't allow. They are then refused only where a cost is expected.
 pub(crate) fn without_bare_nan(mut text: Cow<str>) -> Cow<str> {
-    for word in ["NaN", "-NaN", "Infinity", "-Infinity"] {
+    for word in "NaN -NaN Infinity -Infinity nan -nan inf -inf".split(' ') {
         for colon in ["\":", "\": "] {
             let bare = format!("{colon}{word}");
             if text.contains(&bare) {

@@ -140,27 +140,30 @@ pub(crate) fn is_blank(line: &str) -> bool {
 #[inline]
 pub(crate) fn comment(line: &str) -> Option<&str> {
     let line = trim(line);
-    match line.strip_prefix('#') {
-        Some(rest) => Some(rest).filter(|rest| !is_spreadsheet_value(rest)),
-        None => line.strip_prefix("//"),
-    }
+    let Some(rest) = line.strip_prefix('#') else {
+        return line.strip_prefix("//");
+    };
+    // Other cells may follow a spreadsheet's value, but words follow `##` in a comment.
+    let cell = rest.split([',', ';', '\t', '|']).next().unwrap_or(rest);
+    let has_words = cell
+        .split(' ')
+        .skip(1)
+        .any(|word| word.starts_with(char::is_alphabetic));
+    (has_words || !starts_with_spreadsheet_value(line)).then_some(rest)
 }
 
-/// Whether a spreadsheet, in any language, could have written `#` and then `rest` where a timing
+/// Whether a spreadsheet, in any language, could have written a line's first word where a value
 /// should be: `####` for a number that is too wide, `#N/D`, `#¡VALOR!`, `#SAKNAS`.
-fn is_spreadsheet_value(rest: &str) -> bool {
-    let cell = trim(rest.split([',', ';', '\t', '|']).next().unwrap_or(rest));
-    let word = rest
-        .split([' ', ',', ';', '\t', '|'])
-        .next()
-        .unwrap_or(rest);
-    let capitals = word.contains(char::is_uppercase) && !word.contains(char::is_lowercase);
-    let punctuated =
-        word.ends_with(['!', '?']) || (word.contains('/') && word.chars().count() <= 5);
-    let is_error = punctuated
+pub(crate) fn starts_with_spreadsheet_value(line: &str) -> bool {
+    let first = trim(line).split([' ', ',', ';', '\t', '|']).next();
+    let Some(word) = first.and_then(|first| first.strip_prefix('#')) else {
+        return false;
+    };
+    let capitals = word.contains(char::is_uppercase)
+        && !word.contains(|c: char| c.is_lowercase() || c.is_numeric());
+    word.ends_with(['!', '?'])
+        || (word.contains('/') && word.chars().count() <= 5)
         || (capitals && stated_unit(word).is_none())
-        || word.eq_ignore_ascii_case("error");
-    // In a table that spaces divide, other cells follow; in a comment, words do.
-    let is_alone = !cell.trim_start_matches(word).contains(char::is_alphabetic);
-    !word.is_empty() && (is_error || word.bytes().all(|byte| byte == b'#')) && is_alone
+        || word.eq_ignore_ascii_case("error")
+        || (!word.is_empty() && word.bytes().all(|byte| byte == b'#'))
 }

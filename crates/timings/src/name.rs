@@ -12,7 +12,10 @@ const FILLER: &str =
     "in of per op operation wall real cpu response request req exec execution run line";
 const AVERAGE: &str = "mean avg average";
 const SUMMARY: &str = "median med min max minimum maximum stddev std stdev sd dev deviation \
-    standard variance sum percentile quantile iqr mad q1 q3 stderr sem pct bin bins bucket le";
+    standard variance sum percentile quantile iqr mad q1 q3 stderr sem sigma cv rsd rme moe ci geomean \
+    fastest slowest bin bins bucket le bound cdf";
+/// Words that only say which statistic, as in `ci_low` or `lat_max`.
+const QUALIFIERS: &str = "low high lower upper lo hi start end error err lat rel relative pct";
 /// The words of [`SUMMARY`] that mean nothing else at the end of a longer name.
 const SURE_SUMMARY: &str = "median min max minimum maximum stddev stdev percentile quantile";
 const THROUGHPUT: &str = "throughput thrpt rate rps qps tps iops fps hz khz mhz ghz bps kbps mbps \
@@ -32,9 +35,11 @@ const FAILURE: &str = "nan inf infinity na null none nil undefined timeout timed
     failed failure dnf missing";
 
 const PHASES: &str = "total user sys system connect connection wait waiting queue ttfb dns tls \
-    server client upstream db read write send receive";
-const COUNTS: &str = "count counts frequency freq occurrences hits iterations iters loops \
-    operations ops calls samples requests batch batchsize";
+    server client upstream db read write send receive sent received begin finish service rt urt";
+const SETTINGS: &str = "timeout deadline sleep interval limit offset";
+const COUNTS: &str = "count counts frequency occurrences hits iterations iters loops \
+    operations ops calls samples requests reqs batch batchsize runs reps repetitions \
+    invocations observations";
 const COUNT_FILLER: &str = "n num number of total size iteration sample request call op operation \
     measurement inner";
 const HEDGES: &str = "about approx approximately around ca circa roughly nearly over under";
@@ -130,7 +135,10 @@ fn is_scaled(name: &str, before: &[String]) -> bool {
 
 /// `p50`, `p999` or `95th`, but not the curve `p256`.
 fn is_percentile(word: &str) -> bool {
-    let digits = word.strip_prefix('p').or(word.strip_suffix("th"));
+    let digits = ["perc", "pct", "tp", "p"]
+        .iter()
+        .find_map(|start| word.strip_prefix(start))
+        .or(word.strip_suffix("th"));
     digits.is_some_and(|digits| {
         (digits.parse::<u16>()).is_ok_and(|rank| rank <= 100 || digits.starts_with("99"))
     })
@@ -160,7 +168,7 @@ impl Meaning {
         let last_is = |list: &str| words.last().is_some_and(|word| among(list, word));
         // `max_ms` is a summary, but `max weight key` may be a class of inputs.
         let only_statistics = words.iter().all(|word| {
-            [TIME, FILLER, AVERAGE, SUMMARY]
+            [TIME, FILLER, AVERAGE, SUMMARY, QUALIFIERS]
                 .iter()
                 .any(|list| among(list, word))
                 || is_percentile(word)
@@ -176,7 +184,9 @@ impl Meaning {
         let measured = words
             .iter()
             .any(|word| among(TIME, word) || SourceUnit::spelled(word).is_some());
-        let names_statistic = has(SUMMARY) || words.iter().any(|word| is_percentile(word));
+        let is_rank = has("pct") && !has(FILLER);
+        let names_statistic =
+            has(SUMMARY) || is_rank || words.iter().any(|word| is_percentile(word));
         // `ops/s` is a rate, but `time/s` is a time in seconds.
         let per_time = words.windows(3).any(|three| {
             let time = SourceUnit::spelled(&three[2]).is_some() || among("min minute", &three[2]);
@@ -211,6 +221,7 @@ impl Meaning {
         } else if found.is_none() && is_size {
             Role::Size
         } else if terse
+            && !has("bin bucket")
             && (has("timestamp stamp datetime epoch")
                 || (has(CLOCK) && !has("to latency duration elapsed")))
         {
@@ -298,6 +309,7 @@ pub(crate) fn is_count(name: &str) -> bool {
         .filter(|word| !among(COUNT_FILLER, word))
         .peekable();
     telling.peek().is_some() && telling.all(|word| among(COUNTS, word))
+        || matches!(&words[..], [count, what] if among("n num", count) && among("iter iteration op call run rep", what))
 }
 
 /// Whether two names are those of two measures of one operation, as `elapsed` and `db_ms` are.
@@ -331,6 +343,16 @@ pub(crate) fn stated_unit(comment: &str) -> Option<SourceUnit> {
         .any(|word| among(TIME, word) || among("unit units", word))
         || words[..index].ends_with(&["in".to_owned()]);
     (!is_quantity && (is_name || of_values)).then_some(unit)
+}
+
+/// Whether a comment gives the values a unit that isn't read, as `time (minutes)` does.
+pub(crate) fn states_foreign_unit(comment: &str) -> bool {
+    matches!(&words(comment)[..], [.., what, unit] if (among(FOREIGN_UNITS, unit) || unit == "min") && (among(TIME, what) || among("unit in", what)))
+}
+
+/// Whether a name may be that of a setting, though it names a time: `timeout_ms`.
+pub(crate) fn is_setting(name: &str) -> bool {
+    words(name).iter().any(|word| among(SETTINGS, word))
 }
 
 /// Whether a name says that its column divides the rows into series.

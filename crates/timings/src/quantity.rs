@@ -103,6 +103,11 @@ pub(crate) fn unreadable(text: &str) -> Error {
     let (number, unit) = split_unit(text);
     if text.is_empty() {
         refusal!(Malformed, "the value is missing; fill it in")
+    } else if text.starts_with('#') {
+        refusal!(
+            Malformed,
+            "{shown} may be what a spreadsheet wrote in the place of a timing; widen or mend the cell, or if it is a comment, start it with `# `"
+        )
     } else if is_numeric(text) {
         refusal!(
             Malformed,

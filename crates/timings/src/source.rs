@@ -95,8 +95,14 @@ fn dispatch<T>(
             limits::JSON_BYTES >> 20
         ));
     }
-    let mut text = json::without_bare_nan(String::from_utf8_lossy(&bytes));
-    let mut format = formats::find_json(&text)?;
+    let mut text = String::from_utf8_lossy(&bytes);
+    let mut format = match formats::find_json(&text) {
+        Ok(format) => format,
+        Err(_) => {
+            text = json::without_bare_nan(text);
+            formats::find_json(&text)?
+        }
+    };
     if format.is_none() && text.contains(char::is_uppercase) {
         // A file that went through another program may have its keys in capitals.
         text = text.to_ascii_lowercase().into();

@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use crate::SourceUnit::{Nanoseconds, Seconds};
 use crate::batches::{Batch, averages};
 use crate::benchmarks::Benchmarks;
 use crate::distinct::Distinct;
@@ -12,7 +13,7 @@ use crate::lines::{Line, Lines};
 use crate::quantity::{convert, machine_number};
 use crate::reading::Reading;
 use crate::text::{listed, quoted, trim};
-use crate::{Column, Options, SourceUnit::Nanoseconds, limits};
+use crate::{Column, Options, limits};
 
 const REMEDY: &str = "run `go test -bench . -benchtime 1x -count 1000`";
 /// How many keys of configuration are followed, which bounds the work on a run.
@@ -152,13 +153,19 @@ pub(crate) fn read(mut lines: Lines, options: &Options) -> Result<Benchmarks<'st
 }
 
 fn batch(count: u64, fields: &[&str]) -> Result<Batch> {
-    let Some(&[time, _]) = fields.chunks_exact(2).find(|pair| pair[1] == "ns/op") else {
+    let units = [("ns/op", Nanoseconds), ("sec/op", Seconds)];
+    let Some((time, unit)) = units.into_iter().find_map(|(name, unit)| {
+        Some((
+            fields.chunks_exact(2).find(|pair| pair[1] == name)?[0],
+            unit,
+        ))
+    }) else {
         return Err(refusal!(
             NotTimings,
             "this result has no `ns/op`, only rates or sizes; let the benchmark report its time"
         ));
     };
-    Ok((convert(machine_number(time)?, Nanoseconds, time)?, count))
+    Ok((convert(machine_number(time)?, unit, time)?, count))
 }
 
 impl Runs {

@@ -83,13 +83,17 @@ const REFUSED: &[Refused] = &[
     Refused {
         what: "Prometheus's metrics, in which a histogram or a summary holds counts and no single timings",
         signatures: &[
-            "_bucket{*le=\"",
+            "_bucket{",
+            "_seconds{",
+            "_seconds_sum ",
+            "_seconds_count ",
             "{*quantile=\"",
             "# type * histogram",
             "# type * summary",
             "# type * counter",
             "# type * gauge",
-            "\"resulttype\":",
+            "\"resulttype\":*\"matrix\"",
+            "\"resulttype\":*\"vector\"",
         ],
         remedy: PER_OPERATION,
     },
@@ -101,6 +105,11 @@ const REFUSED: &[Refused] = &[
             ",histfaaa",
             "value*percentile*totalcount",
         ],
+        remedy: PER_OPERATION,
+    },
+    Refused {
+        what: "a histogram of bpftrace or BCC, which holds no single timings",
+        signatures: &["[*)*|@", " : count *distribution"],
         remedy: PER_OPERATION,
     },
     Refused {
@@ -121,6 +130,16 @@ const REFUSED: &[Refused] = &[
         what: "k6's summary",
         signatures: &["\"root_group\":", "http_req_duration..*avg="],
         remedy: "run `k6 run --out json=FILE`",
+    },
+    Refused {
+        what: "Google Benchmark's summary, as text",
+        signatures: &["benchmark * time * cpu * iterations"],
+        remedy: "run with `--benchmark_format=json --benchmark_min_time=0 --benchmark_repetitions=1000`",
+    },
+    Refused {
+        what: "hyperfine's summary",
+        signatures: &["  time (mean ", "  time (abs "],
+        remedy: "run `hyperfine --export-json FILE`",
     },
     Refused {
         what: "criterion's summary",

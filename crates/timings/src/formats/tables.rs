@@ -1,4 +1,5 @@
-//! The tables and JSON lines of known tools. In each of them, a value is one operation.
+//! The tables and JSON lines of known tools. In each, a value is one operation, unless the
+//! column `batch_size` says otherwise.
 
 use crate::SourceUnit::{self, Milliseconds, Nanoseconds, Seconds};
 use crate::error::{Result, refusal};
@@ -20,8 +21,11 @@ pub(crate) struct TableFormat {
     pub classes: &'static str,
     /// Whether the classes are often one operation, and so are read as one series with a note.
     pub pools_classes: bool,
-    /// The columns that mark a failure. In each row, the first that tells decides.
+    /// The columns that mark a failure, in lower case and without punctuation. In each row, the
+    /// first that tells decides.
     pub outcome: &'static str,
+    /// The column that shows it where a row stands for several operations.
+    pub batch_size: &'static str,
     /// The column of which just one value is read at a time, and its default, if it has one.
     pub metric: Option<(&'static str, &'static str)>,
     /// The unit of a metric's values, where it depends on the metric.
@@ -49,7 +53,8 @@ pub(crate) const UNKNOWN: TableFormat = TableFormat {
     unit: None,
     classes: "",
     pools_classes: false,
-    outcome: "success ok error err failed exit_code returncode status status_code response_code http_status code",
+    outcome: "success ok error err failed exitcode returncode status statuscode responsecode code",
+    batch_size: "",
     metric: None,
     metric_unit: |_| Ok(None),
     data_rows: None,
@@ -63,7 +68,7 @@ const K6_CSV: TableFormat = TableFormat {
     times: "metric_value",
     classes: "name url group scenario method extra_tags",
     pools_classes: true,
-    outcome: "expected_response error status",
+    outcome: "expectedresponse error status",
     metric: Some(("metric_name", "http_req_duration")),
     metric_unit: k6_unit,
     ..UNKNOWN
@@ -74,7 +79,7 @@ const HEY: TableFormat = TableFormat {
     signatures: &["response-time dns+dialup"],
     times: "response-time dns+dialup dns request-write response-delay response-read",
     unit: Some(Seconds),
-    outcome: "status-code status",
+    outcome: "statuscode status",
     note: Some("the tool leaves out the requests that got no reply, such as those that timed out"),
     ..UNKNOWN
 };
@@ -115,12 +120,17 @@ pub(crate) const KNOWN: &[TableFormat] = &[
         ],
         headerless: Some(Headerless {
             columns: "timeStamp elapsed label responseCode responseMessage threadName dataType success",
-            fits: |cell| is_clock(cell(0), 1e3) && among("true false", &cell(7).to_lowercase()),
+            // The timestamp may be formatted, and a thread's name ends as `users 1-2` does.
+            fits: |cell| {
+                (is_clock(cell(0), 1e3) || (cell(0).contains(':') && cell(5).contains('-')))
+                    && among("true false", &cell(7).to_lowercase())
+            },
         }),
         times: "elapsed latency connect idletime",
         unit: Some(Milliseconds),
         classes: "label",
         outcome: "success responsecode",
+        batch_size: "samplecount",
         ..UNKNOWN
     },
     TableFormat {

@@ -33,12 +33,9 @@ pub(crate) fn classes(table: &Table, lines: Lines, options: &Options) -> Result<
         },
         _ => Selection::parse(table, wanted, true)?,
     };
-    if class.is_none() {
-        class = selection
-            .columns
-            .extract_if(.., |column| is_class(*column))
-            .next();
-    }
+    let mut picked = selection.columns.extract_if(.., |column| is_class(*column));
+    class = class.or(selection.class).or_else(|| picked.next());
+    drop(picked);
     let is_chosen = class.is_some() || selection.columns.len() == 2;
     let mut columns = match selection.columns[..] {
         [] => table.candidates(class)?,
@@ -145,7 +142,7 @@ fn class_column(table: &Table, times: &[usize], selection: &Selection) -> Result
         .len()
     };
     let distinct = |column| count([column; 2]);
-    let outcomes = table.places(table.format.outcome);
+    let outcomes = Vec::from_iter(table.outcomes().into_iter().map(|(column, _)| column));
     let is_label = |column| table.labels.contains(&column);
     let is_pair = |column: usize| {
         let may_be_class = match table.is_known() {
@@ -206,15 +203,8 @@ fn class_column(table: &Table, times: &[usize], selection: &Selection) -> Result
 /// Whether nothing in the names or the values says that two columns are other than two classes.
 fn could_be_classes(table: &Table, columns: [usize; 2]) -> bool {
     let head = &table.head;
-    let [low, high] = {
-        let mut medians = columns.map(|column| {
-            let mut numbers = head.numbers(column);
-            numbers.sort_by(f64::total_cmp);
-            numbers.get(numbers.len() / 2).copied().unwrap_or(0.0)
-        });
-        medians.sort_by(f64::total_cmp);
-        medians
-    };
+    let [first, second] = columns.map(|column| head.median(column));
+    let (low, high) = (first.min(second), first.max(second));
     let are_named_times = columns.iter().all(|&column| {
         table.meanings[column].role != Role::Unknown
             || head
@@ -224,8 +214,10 @@ fn could_be_classes(table: &Table, columns: [usize; 2]) -> bool {
     let holds_codes =
         |&column: &usize| head.distinct(column) <= (head.rows().len() / 2).clamp(2, 20);
     let are_unnamed = columns.iter().all(|&column| table.keys[column].is_empty());
-    let are_unlike =
-        (high > 2.0 * low && columns.iter().any(holds_codes)) || (high > 10.0 * low && are_unnamed);
+    let has_two_values = |&column: &usize| head.distinct(column) == 2 && head.rows().len() >= 8;
+    let are_unlike = columns.iter().any(has_two_values)
+        || (high > 2.0 * low && columns.iter().any(holds_codes))
+        || (high > 10.0 * low && are_unnamed);
     head.layout().is_some()
         && head.rises(columns[0]) == head.rises(columns[1])
         && !are_measures(columns.map(|column| table.titles[column].as_str()))

@@ -4,9 +4,9 @@ use super::head::Head;
 use super::row::counts_up;
 use super::summary;
 use crate::error::{Result, refusal};
-use crate::formats::tables::{KNOWN, TableFormat, UNKNOWN};
+use crate::formats::tables::{FailureTest, KNOWN, TableFormat, UNKNOWN, failure_test};
 use crate::lines::Line;
-use crate::name::{Meaning, Role, bare_unit, is_label};
+use crate::name::{Meaning, Role, bare_unit, is_label, is_setting};
 use crate::options::{Menu, folded};
 use crate::quantity::{Quantity, is_numeric};
 use crate::reading::no_timings;
@@ -53,7 +53,6 @@ impl Table {
         {
             known.clone_into(name);
         }
-        summary::check(&head, &names)?;
 
         let title = |(index, name): (usize, &String)| match name.as_str() {
             "" => format!("column {}", index + 1),
@@ -93,7 +92,29 @@ impl Table {
                 .take(MAX_LABELS)
                 .collect();
         }
+        summary::check(&table)?;
         Ok(table)
+    }
+
+    /// The columns that may mark a failure, from the surest, each with its test.
+    pub(super) fn outcomes(&self) -> Vec<(usize, FailureTest)> {
+        let mut found = Vec::new();
+        for name in self.format.outcome.split_whitespace() {
+            // `upstream_status` and `error.message` tell too, but a known tool has just its own.
+            let fits = |&column: &usize| {
+                let (key, title) = (&self.keys[column], &self.titles[column]);
+                let is_kin = (name.starts_with("status") && key.ends_with(name))
+                    || title.split('.').next() == Some(name);
+                key == name || (is_kin && !self.is_known())
+            };
+            found.extend(
+                (0..self.keys.len())
+                    .filter(fits)
+                    .take(MAX_LABELS)
+                    .map(|column| (column, failure_test(name))),
+            );
+        }
+        found
     }
 
     fn is_label(&self, column: usize) -> bool {
@@ -184,13 +205,16 @@ impl Table {
         if found.is_empty() {
             found.extend(averages);
         }
-        // A `time` that only rises may be a clock, and one that never changes a setting.
+        // A `time` that only rises may be a clock, and one that never changes may be a setting.
         let is_doubtful = |&column: &usize| {
-            head.rises(column) || (head.rows().len() > 1 && head.distinct(column) == 1)
+            head.rises(column)
+                || is_setting(&self.titles[column])
+                || (head.rows().len() > 1 && head.distinct(column) == 1)
         };
         if found.iter().all(is_doubtful) {
-            let varies =
-                |&column: &usize| found.is_empty() || head.distinct(column) * 2 > head.rows().len();
+            let varies = |&column: &usize| {
+                found.is_empty() || head.distinct(column) * 2 > head.rows().len().min(16)
+            };
             let rivals: Vec<usize> = unknown
                 .filter(|column| !found.contains(column))
                 .filter(varies)

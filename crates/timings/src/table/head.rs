@@ -38,7 +38,13 @@ impl Head {
             // A table's cells may hold `bits=2048` too.
             let is_table = |layout: &Layout| {
                 let is_header = |row: &Row| row.len() > 1 && row.len() == layout.rows[0].len();
-                matches!(layout.delimiter, Delimiter::Byte(b',' | b';'))
+                (matches!(layout.delimiter, Delimiter::Byte(b',' | b';'))
+                    && lines
+                        .iter()
+                        .filter(|(_, line)| log::has_cells(line))
+                        .count()
+                        * 2
+                        > lines.len())
                     || layout.header.as_ref().is_some_and(is_header)
             };
             let entries = lines.iter().filter(|(_, line)| log::is_entry(line));
@@ -87,6 +93,12 @@ impl Head {
     /// The numbers in a column, whatever their units.
     pub(super) fn numbers(&self, column: usize) -> Vec<f64> {
         self.column(column).filter_map(size_of_number).collect()
+    }
+
+    pub(super) fn median(&self, column: usize) -> f64 {
+        let mut numbers = self.numbers(column);
+        numbers.sort_by(f64::total_cmp);
+        numbers.get(numbers.len() / 2).copied().unwrap_or(0.0)
     }
 
     pub(super) fn distinct(&self, column: usize) -> usize {

@@ -18,15 +18,15 @@ pub(super) fn fields(line: &str) -> impl Iterator<Item = (&str, &str)> {
             _ => None,
         };
         let run = run.map_or(0, |inside| inside + 2);
-        let end = text[run..]
-            .find([' ', '\t'])
-            .map_or(text.len(), |more| run + more);
-        rest = text[end..].trim_start();
-        // A comma may divide keyed fields, but in `0.1, 0.2` it continues a list.
-        let value = text[..end]
-            .strip_suffix(',')
-            .filter(|_| !split_key(rest).0.is_empty());
-        Some((key, value.unwrap_or(&text[..end])))
+        // A comma or a semicolon may divide keyed fields, but in `0.1, 0.2` it continues a list.
+        let ends = |&at: &usize| match text.as_bytes()[at] {
+            b',' | b';' if key.is_empty() && !text[at + 1..].starts_with(' ') => false,
+            b',' | b';' => !split_key(text[at + 1..].trim_start()).0.is_empty(),
+            byte => byte == b' ' || byte == b'\t',
+        };
+        let end = (run..text.len()).find(ends).unwrap_or(text.len());
+        rest = text.get(end + 1..).unwrap_or_default().trim_start();
+        Some((key, &text[..end]))
     })
 }
 
@@ -44,6 +44,16 @@ fn split_key(text: &str) -> (&str, &str) {
 /// Whether a field is a request as servers log it, `"GET / HTTP/1.1"`. The status follows it.
 pub(super) fn is_request(value: &str) -> bool {
     value.starts_with('"') && value.contains(" HTTP/")
+}
+
+/// Whether a comma or a semicolon stands outside a line's quotes and brackets, as in a table's row.
+pub(super) fn has_cells(line: &str) -> bool {
+    fields(line).any(|(_, value)| {
+        value.rfind([',', ';'])
+            > value
+                .rfind(['"', ']'])
+                .filter(|_| value.matches('"').count() <= 2)
+    })
 }
 
 /// Whether a line has a field that a table's row would not.

@@ -4,13 +4,13 @@ use super::columns::Table;
 use super::delimited::Delimited;
 use super::fields::Fields;
 use super::head::Head;
-use super::row::Row;
+use super::row::{Delimiter, Row};
 use super::selection::{Filter, TimeColumn};
 use crate::collect::Collector;
 use crate::distinct::Distinct;
 use crate::error::{Result, refusal};
-use crate::formats::tables::{FailureTest, failure_test};
-use crate::lines::{Lines, comment};
+use crate::formats::tables::FailureTest;
+use crate::lines::{Lines, comment, starts_with_spreadsheet_value};
 use crate::options::Menu;
 use crate::quantity::unreadable;
 use crate::reading::Reading;
@@ -129,7 +129,7 @@ impl<'a> Scan<'a> {
             Head::Delimited(_) => [&table.candidates(class).unwrap_or_default(), columns].concat(),
             Head::Fields(..) => (0..table.titles.len()).filter(is_shared).collect(),
         };
-        let outcomes = table.places(table.format.outcome).into_iter();
+
         let scan = Self {
             table,
             times: times.collect::<Result<_>>()?,
@@ -141,9 +141,7 @@ impl<'a> Scan<'a> {
                 .copied()
                 .map(Watch::new)
                 .collect(),
-            outcomes: outcomes
-                .map(|column| (column, failure_test(&table.keys[column])))
-                .collect(),
+            outcomes: table.outcomes(),
             companions,
             filters: filters
                 .into_iter()
@@ -173,16 +171,26 @@ impl<'a> Scan<'a> {
             .data_rows
             .and_then(|(name, value)| Some(Filter::new(table.place(name)?, value)));
         let (mut row, mut comments, mut started) = (Row::default(), Tally::default(), false);
+        // Where spaces divide the cells, only their count tells `#### a` from a comment.
+        let is_spaced = table
+            .head
+            .layout()
+            .is_some_and(|layout| layout.delimiter == Delimiter::Spaces);
+        let is_row = |line: &str| {
+            is_spaced
+                && starts_with_spreadsheet_value(line)
+                && line.split_whitespace().count() == table.titles.len()
+        };
         while lines.advance()? {
             let line = lines.number();
             let at_line = |error: Error| error.at(line);
-            if let Some(text) = comment(lines.line()) {
+            if let Some(text) = comment(lines.line()).filter(|_| !(started && is_row(lines.line())))
+            {
                 self.times
                     .iter()
-                    .try_for_each(|(time, _)| time.check_comment(table, text))
+                    .try_for_each(|(time, _)| time.check_comment(table, text, started))
                     .map_err(at_line)?;
-                // Only a comment with a number in it can be a row put aside.
-                if started && text.contains(|c: char| c.is_ascii_digit()) {
+                if started {
                     comments.add(line);
                 }
                 continue;

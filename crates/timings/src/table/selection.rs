@@ -4,7 +4,7 @@ use super::columns::Table;
 use super::row::Row;
 use crate::collect::{Collector, Declared};
 use crate::error::{Result, refusal};
-use crate::name::{Meaning, bare_unit, is_any_unit, stated_unit};
+use crate::name::{Meaning, bare_unit, is_any_unit, stated_unit, states_foreign_unit};
 use crate::text::{garbled, quoted, trim};
 use crate::unit::UNIT_NAMES;
 use crate::{Batched, SourceUnit};
@@ -43,6 +43,8 @@ impl Filter {
 pub(super) struct Selection {
     pub columns: Vec<usize>,
     pub filters: Vec<Filter>,
+    /// The column of classes, if two of its values were picked.
+    pub class: Option<usize>,
     /// The parts that name no column: a label, or two classes.
     pub labels: Option<String>,
 }
@@ -56,12 +58,21 @@ impl Selection {
             .metric
             .and_then(|(name, default)| Some((table.place(name)?, default)));
         let numbers_pick_metrics = metric.is_some_and(|(_, default)| default.is_empty());
+        // A name or a label may hold commas itself.
+        let is_label = |whole: &str| {
+            let named = whole
+                .split_once('=')
+                .filter(|(name, _)| !name.contains(','));
+            let value = named.map_or(whole, |(_, value)| value);
+            table
+                .labels
+                .iter()
+                .any(|&column| table.head.column(column).any(|cell| cell == value))
+        };
         let parts: Vec<&str> = match wanted {
-            Some(whole) if table.menu().find(whole)?.is_some() => vec![whole],
-            _ => wanted
-                .into_iter()
-                .flat_map(|wanted| wanted.split(','))
-                .collect(),
+            Some(whole) if table.menu().find(whole)?.is_some() || is_label(whole) => vec![whole],
+            Some(whole) => whole.split(',').collect(),
+            None => Vec::new(),
         };
         for &part in &parts {
             let is_label = trim(part).parse::<u64>().is_ok()
@@ -75,6 +86,16 @@ impl Selection {
             } else {
                 labels.push(part);
             }
+        }
+        // `label=a,label=b` picks two classes.
+        if let [first, second] = &selection.filters[..]
+            && two_classes
+            && first.column == second.column
+            && labels.is_empty()
+        {
+            selection.class = Some(first.column);
+            selection.labels = Some(format!("{},{}", first.value, second.value));
+            selection.filters.clear();
         }
         // The rows mix several metrics, so one of them is always picked.
         if let Some((column, default)) = metric.filter(|(column, _)| selection.is_free(*column)) {
@@ -92,7 +113,9 @@ impl Selection {
             filter.must_be_sole = filter.value.is_empty();
             selection.filters.push(filter);
         }
-        selection.labels = (!labels.is_empty()).then(|| labels.join(","));
+        if !labels.is_empty() {
+            selection.labels = Some(labels.join(","));
+        }
         Ok(selection)
     }
 
@@ -187,24 +210,38 @@ impl TimeColumn {
         values.push(row.cell(self.column), declared, row.line)
     }
 
-    /// Refuses a comment that gives the column another unit, as where two files were joined.
-    pub(super) fn check_comment(&self, table: &Table, comment: &str) -> Result<()> {
-        let divides: &[char] = if comment.contains([',', ';', '\t', '|']) {
-            &[',', ';', '\t', '|']
+    /// Refuses a comment that gives the column another unit or place, as where two files were
+    /// joined. `is_late` says that it stands below the first row.
+    pub(super) fn check_comment(&self, table: &Table, comment: &str, is_late: bool) -> Result<()> {
+        let (comment, marks) = (trim(comment), [',', ';', '\t', '|']);
+        let divides: &[char] = if comment.contains(marks) {
+            &marks
         } else {
             &[' ']
         };
-        let names: Vec<&str> = trim(comment).split(divides).collect();
+        let names: Vec<&str> = comment.split(divides).map(trim).collect();
         let own = names
             .get(self.column)
             .filter(|_| names.len() == table.titles.len());
+        let title = table.titles[self.column].as_str();
+        let has_moved = own.is_some_and(|&own| own != title) && names.contains(&title);
+        if is_late && (has_moved || states_foreign_unit(comment)) {
+            return Err(refusal!(
+                Unit,
+                "{} gives the rows below it another unit or order of columns; convert them, or keep one part of the file",
+                quoted(comment)
+            ));
+        }
         let is_anothers =
             |&unit: &SourceUnit| table.meanings.iter().any(|other| other.unit == Some(unit));
+        let clauses = comment
+            .split(marks)
+            .flat_map(|clause| clause.split(" ("))
+            .filter(|_| is_late);
+        let mut units = [comment].into_iter().chain(clauses).filter_map(stated_unit);
         let stated = own
             .and_then(|name| stated_unit(name))
-            .or_else(|| stated_unit(comment).filter(|unit| !is_anothers(unit)));
-        stated.map_or(Ok(()), |unit| {
-            self.declared.and(unit, trim(comment)).map(drop)
-        })
+            .or_else(|| units.find(|unit| !is_anothers(unit)));
+        stated.map_or(Ok(()), |unit| self.declared.and(unit, comment).map(drop))
     }
 }

@@ -215,6 +215,8 @@ fn two_columns_are_two_classes_only_where_nothing_says_otherwise() {
         format!("wall_ns,cpu_ns\n{alike}"),
         format!("duration,handshake_ns\n{alike}"),
         rows(&|n| format!("{},{}", 3_110_000 + n, n % 2)),
+        rows(&|n| format!("{};{}", 2500 + n, 2048 + n % 2 * 1024)),
+        format!("rt,urt\n{alike}"),
         rows(&|n| format!("{};{}", 3000 + n, 200 + n % 3 * 100)),
         rows(&|n| format!("{};{}", 300_000 + n, 2000 + n)),
         "spent,key\n".to_owned() + &rows(&|n| format!("{},{}", 90_000 + n, 2048 << (n % 2))),

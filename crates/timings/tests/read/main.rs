@@ -1,12 +1,15 @@
 //! The readers, through the public interface.
 
 mod classes;
+mod comments;
 mod costs;
 mod limits;
+mod logs;
 mod names;
 mod properties;
 mod saved;
 mod shared;
+mod summaries;
 mod tables;
 mod tools;
 
@@ -82,4 +85,10 @@ fn fixture(name: &str) -> Vec<u8> {
         env!("CARGO_MANIFEST_DIR")
     ))
     .unwrap()
+}
+
+#[track_caller]
+fn refused_at(file: &str, line: u64) {
+    let error = crate::try_read(file, "ns", "").expect_err(file);
+    assert_eq!(error.line(), Some(line), "{file:?}: {error}");
 }

@@ -2,7 +2,7 @@
 
 use ctopt_timings::ErrorKind::{Ambiguous, Column, Malformed, NotTimings, Unit};
 
-use crate::{assert_noted, gzipped, refused, series, values};
+use crate::{assert_noted, gzipped, refused, refused_at, series, values};
 
 const CLEAN: [u64; 3] = [3_250_000, 3_100_000, 1_204_500_000];
 
@@ -342,12 +342,6 @@ fn a_doubtful_first_row_is_not_taken_for_the_header() {
     }
 }
 
-#[track_caller]
-fn refused_at(file: &str, line: u64) {
-    let error = crate::try_read(file, "ns", "").expect_err(file);
-    assert_eq!(error.line(), Some(line), "{file:?}: {error}");
-}
-
 #[test]
 fn rows_and_columns_around_the_timings_do_no_harm() {
     for file in [
@@ -367,6 +361,13 @@ fn rows_and_columns_around_the_timings_do_no_harm() {
         Column,
         "1 `timeout_ms`, 2 `rsa`",
     );
+    refused(
+        "sleep_ms,measured\n3,55\n9,43\n4,51\n",
+        "",
+        "",
+        Column,
+        "1 `sleep_ms`, 2 `measured`",
+    );
     let clock: String = (1..20)
         .map(|row| format!("{row}.5,{}\n", row * 7 % 20))
         .collect();
@@ -381,26 +382,6 @@ fn rows_and_columns_around_the_timings_do_no_harm() {
         &series("run,rsa\n1,5\n2,7\n", "ms", "").notes,
         "`rsa` was taken",
     );
-}
-
-#[test]
-fn summaries_in_the_shape_of_samples_are_refused() {
-    for (file, kind) in [
-        ("n,time_ms\n1,5\n2,7\n3,6\nSumme,18\n", NotTimings),
-        ("host,time_ms\na,5\nb,7\nAverage time,6\n", NotTimings),
-        ("stat,time_ms\np50,3\np99,7\n", NotTimings),
-        ("percentile,time_ms\n50,3\n99,7\n", NotTimings),
-        ("time_ms,count\n3,100\n4,20\n7,1\n", NotTimings),
-        ("Throughput of the server\n5\n", NotTimings),
-        ("bytes sent per request\n5\n", NotTimings),
-        ("response_size_in_bytes\n5\n", NotTimings),
-        ("timeStamp\n5\n", NotTimings),
-    ] {
-        refused(file, "ms", "", kind, "");
-    }
-    let blank = series("n,time_ms\n1,5\n2,7\n3,6\n,6\n", "", "");
-    assert_noted(&blank.notes, "no row number");
-    assert_eq!(values("count,time_ns\n1,5\n2,7\n3,6\n", "", ""), [5, 7, 6]);
 }
 
 #[test]
@@ -419,125 +400,6 @@ fn a_comma_divides_cells_or_digits_as_the_header_says() {
         "`3,400` were read as columns",
     );
     refused("3400,3500,3600\n", "ns", "", Column, "one timing a line");
-}
-
-#[test]
-fn a_table_with_a_summary_column_is_a_summary_whichever_is_asked_for() {
-    for other in [
-        "Mean",
-        "avg_ms",
-        "Error",
-        "StdDev",
-        "sign_stdev",
-        "p(95)",
-        "99.9%",
-        "90% Line",
-        "le",
-        "bin",
-        "Request Count",
-        "ops",
-        "num_samples",
-    ] {
-        for file in [
-            format!("case,time_ms,{other}\na,5,12\nb,7,9\n"),
-            format!("| case | time_ms | {other} |\n|:--|--:|--:|\n| a | 5 | 12 |\n| b | 7 | 9 |\n"),
-        ] {
-            for column in ["", "time_ms", other] {
-                refused(&file, "ms", column, NotTimings, "summary");
-            }
-        }
-    }
-    for file in [
-        "time_ns,,mean\n5,,6\n7,,\n6,,\n",
-        "time_ns,error\n5,0\n7,1\n6,1\n",
-        "time_ns,error\n5,\n7,timed out\n6,\n",
-        "time_ns,thread_count,max_rss\n5,4,9\n7,4,9\n6,4,9\n",
-        "run,count\n1,5\n2,7\n3,6\n",
-    ] {
-        assert_eq!(
-            values(
-                file,
-                "ns",
-                if file.starts_with("run") { "count" } else { "" }
-            ),
-            [5, 7, 6],
-            "{file:?}"
-        );
-    }
-}
-
-#[test]
-fn what_a_spreadsheet_writes_is_no_comment() {
-    for value in [
-        "##",
-        "########",
-        "#N/D",
-        "#n/a",
-        "#NV",
-        "#¡VALOR!",
-        "#¿NOMBRE?",
-        "#Н/Д",
-        "#SAKNAS",
-        "#Error",
-    ] {
-        refused_at(&format!("{value}\n5\n6\n"), 1);
-        refused_at(&format!("# time_ns\n{value}\n5\n6\n"), 2);
-        refused_at(&format!("time,key\n5,a\n{value},b\n6,a\n"), 3);
-        refused_at(&format!("5\n6\n{value}"), 3);
-    }
-    for above in [
-        "#",
-        "#warm",
-        "# N/A",
-        "## My run",
-        "#TIME_NS",
-        "#TODO check this",
-        "#####\n# My run\n#####",
-        "#####\ntime_ns",
-    ] {
-        assert_eq!(
-            values(format!("{above}\n5\n6\n"), "ns", ""),
-            [5, 6],
-            "{above}"
-        );
-    }
-}
-
-#[test]
-fn a_line_that_states_another_unit_is_no_comment() {
-    for comment in [
-        "# time_s",
-        "#us",
-        "// Latency (us)",
-        "# unit: s",
-        "# now in microseconds",
-    ] {
-        refused(
-            format!("time_ms\n1\n{comment}\n3\n"),
-            "",
-            "",
-            Unit,
-            "line 3",
-        );
-        refused(format!("1\n{comment}\n3\n"), "ms", "", Unit, "line 2");
-        refused(format!("{comment}\ntime_ms\n1\n"), "", "", Unit, "line 1");
-    }
-    let wide = "# a_ms b_us\n1 2.5\n# a_us b_us\n3 4.5\n";
-    refused(wide, "", "a", Unit, "line 3");
-    assert_eq!(values(wide, "", "b"), [2500, 4500]);
-    for comment in [
-        "# time_ms",
-        "# slept 5 s",
-        "# timeout: 30 seconds",
-        "# second run",
-        "# Bob's",
-        "# see instructions",
-    ] {
-        assert_eq!(
-            values(format!("time_ms\n1\n{comment}\n3\n"), "", ""),
-            [1_000_000, 3_000_000]
-        );
-    }
 }
 
 #[test]

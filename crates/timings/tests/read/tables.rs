@@ -1,6 +1,6 @@
 //! The tables and JSON lines of known tools, and the formats that are refused by name.
 
-use ctopt_timings::ErrorKind::{Column, Malformed, NotTimings, Unit};
+use ctopt_timings::ErrorKind::{Column, NotTimings, Unit};
 use ctopt_timings::Remedy;
 use ctopt_timings::leak::Class::{A, B};
 
@@ -44,6 +44,21 @@ fn jmeter_has_its_time_in_elapsed_and_its_classes_in_label() {
         "known",
         NotTimings,
         "batch",
+    );
+}
+
+#[test]
+fn jmeter_may_be_set_up_in_other_ways() {
+    let dated = JMETER.replace("1740000000", "2025/03/02 10:00:00.");
+    let with_variable = JMETER.replace("bytes", "count");
+    for file in [dated.split_once('\n').unwrap().1, &with_variable] {
+        assert_eq!(values(file, "", "known"), [63_000_000, 65_000_000]);
+    }
+    let file = JMETER.replace("known", "\"GET /?a=1,2\"");
+    assert_eq!(values(file, "", "label=GET /?a=1,2").len(), 2);
+    assert_eq!(
+        classes(JMETER, "", "label=other,label=known", "").names,
+        ["other", "known"]
     );
 }
 
@@ -113,107 +128,6 @@ fn k6_json_is_read_as_its_csv_is() {
 }
 
 #[test]
-fn json_lines_are_picked_by_a_dotted_path() {
-    let file = r#"{"level": 30, "msg": "started"}
-        {"level": 30, "path": "/a", "res": {"status": 200, "took_ms": 1.234}, "db": {"took_ms": 1}}
-        {"path": "\/b", "level": 30, "db": {"took_ms": 2}, "res": {"took_ms": "7e0", "status": 503}}
-    "#;
-    let read = series(file, "", "res.took_ms");
-    assert_eq!(
-        (read.format, read.samples.values()),
-        ("JSON lines", &[1_234_000, 7_000_000][..])
-    );
-    assert_noted(&read.notes, "no timing: 1 row, from line 1");
-    assert_noted(&read.notes, "may take another time: 1 row, from line 3");
-    assert_eq!(values(file, "", "res.took_ms,path=/b"), [7_000_000]);
-    assert_eq!(classes(file, "", "res.took_ms", "path").names, ["/a", "/b"]);
-    refused(file, "", "", Column, "`res.took_ms`, 6 `db.took_ms`");
-    for line in [
-        r#"{"path": "/", "res": {"took_ms": null}}"#,
-        r#"{"res": {"status": 504}}"#,
-        r#"{"path": "/", "res": {"took_ms": 1, "took_ms": 9}}"#,
-        r#"{"level": 30, "path": "/a", "res": {"status": 200}, "db": {"took_ms": 1}}"#,
-        r#"{"res": {"took_ms": 9"#,
-    ] {
-        refused(
-            format!("{file}{line}"),
-            "",
-            "res.took_ms",
-            Malformed,
-            "line 4",
-        );
-    }
-    let unnamed = "{\"level\": 30, \"pid\": 7}\n".repeat(2);
-    refused(unnamed, "ms", "", Column, "1 `level` (`30`)");
-    refused(
-        "{\"p99_ms\": 3, \"time_ms\": 1}\n".repeat(2),
-        "",
-        "time_ms",
-        NotTimings,
-        "summary",
-    );
-}
-
-#[test]
-fn a_log_is_picked_by_key_or_by_number() {
-    let line = |status, agent, end| {
-        format!(
-            "192.0.2.1 - - [02/Mar/2025:10:00:00 +0000] \"POST /sign?a=b HTTP/1.1\" {status} 355 \"-\" \"{agent}\" {end}\n"
-        )
-    };
-    let keyed = line(200, "probe (a, b; c)", "rt=1.055 urt=\"0.050\"")
-        + &line(502, r#"x \" rt=9"#, "retry=1 rt=2.043 urt=-");
-    for column in ["rt", "10"] {
-        let read = series(&keyed, "s", column);
-        assert_eq!(
-            (read.format, read.samples.values()),
-            ("access log", &[1_055_000_000, 2_043_000_000][..])
-        );
-        assert_eq!(
-            read.notes,
-            [
-                "failed requests were kept, though a failure may take another time: 1 row, from line 2"
-            ]
-        );
-    }
-    assert_eq!(classes(&keyed, "s", "rt", "status").names, ["200", "502"]);
-    refused(&keyed, "s", "urt", Malformed, "line 2");
-    refused(&keyed, "s", "", Column, "10 `rt` (`1.055`)");
-
-    let bare = line(200, "a b", "55") + &line(200, "c", "43");
-    assert_eq!(values(&bare, "us", "10"), [55_000, 43_000]);
-    refused(&bare, "us", "", Column, "7 `column 7` (`355`)");
-    refused(
-        bare + &line(200, "c", "2, 900"),
-        "us",
-        "10",
-        Malformed,
-        "line 3",
-    );
-    assert_eq!(
-        values(
-            "level=info took=3.1ms\nlevel=info, took=250µs, user=\"a b\"\n",
-            "",
-            ""
-        ),
-        [3_100_000, 250_000]
-    );
-}
-
-#[test]
-fn a_log_that_starts_with_a_bracket_is_no_json() {
-    for time in [
-        "02/Mar/2025:10:00:00 +0000",
-        "2025-03-02 10:00:00,123",
-        "1740909600",
-        " 0.5",
-    ] {
-        let file = format!("[{time}] \"GET / HTTP/2\" 200 5\n[{time}] \"GET /a b HTTP/2\" 200 7\n");
-        assert_eq!(values(file, "ns", "4"), [5, 7], "{time}");
-    }
-}
-
-#[test]
 fn formats_without_single_timings_are_refused_by_name() {
     for (file, name, remedy) in [
         (
@@ -271,6 +185,22 @@ fn formats_without_single_timings_are_refused_by_name() {
             "a_seconds_bucket{path=\"/\",le=\"0.1\"} 40\n",
             "Prometheus",
             "each operation",
+        ),
+        (
+            "a_seconds_sum 4\na_seconds_count 9\n",
+            "Prometheus",
+            "each operation",
+        ),
+        ("@us:\n[4, 8)   12 |@@@@  |\n", "bpftrace", "each operation"),
+        (
+            "Benchmark   Time   CPU   Iterations\nA   5 ns   5 ns   1\n",
+            "Google Benchmark",
+            "--benchmark_format=json",
+        ),
+        (
+            "Benchmark 1: a\n  Time (mean ± σ):  5.1 ms ±  0.2 ms\n",
+            "hyperfine",
+            "--export-json",
         ),
         (
             "# TYPE a_seconds summary\na_seconds_sum 4\n",

@@ -467,3 +467,8 @@ fn go_says_which_configurations_were_pooled() {
     assert_noted(&pooled.notes, "differ in `commit`;");
     assert_eq!(series(file, "", "BenchmarkB").notes, [""; 0]);
 }
+
+#[test]
+fn go_may_report_seconds() {
+    assert_eq!(values("BenchmarkA 1 0.055 sec/op\n", "", ""), [55_000_000]);
+}

@@ -1,0 +1,130 @@
+//! Tables that sum timings up, and tables that only look so.
+
+use ctopt_timings::ErrorKind::NotTimings;
+
+use crate::{assert_noted, classes, refused, series, values};
+
+#[test]
+fn summaries_in_the_shape_of_samples_are_refused() {
+    for (file, kind) in [
+        ("n,time_ms\n1,5\n2,7\n3,6\nSumme,18\n", NotTimings),
+        ("host,time_ms\na,5\nb,7\nAverage time,6\n", NotTimings),
+        ("stat,time_ms\np50,3\np99,7\n", NotTimings),
+        ("percentile,time_ms\n50,3\n99,7\n", NotTimings),
+        ("time_ms,count\n3,100\n4,20\n7,1\n", NotTimings),
+        ("Throughput of the server\n5\n", NotTimings),
+        ("bytes sent per request\n5\n", NotTimings),
+        ("response_size_in_bytes\n5\n", NotTimings),
+        ("timeStamp\n5\n", NotTimings),
+    ] {
+        refused(file, "ms", "", kind, "");
+    }
+    let blank = series("n,time_ms\n1,5\n2,7\n3,6\n,6\n", "", "");
+    assert_noted(&blank.notes, "no row number");
+    assert_eq!(values("count,time_ns\n1,5\n2,7\n3,6\n", "", ""), [5, 7, 6]);
+}
+
+#[test]
+fn a_table_with_a_summary_column_is_a_summary_whichever_is_asked_for() {
+    for other in [
+        "Mean",
+        "avg_ms",
+        "Error",
+        "StdDev",
+        "sign_stdev",
+        "p(95)",
+        "99.9%",
+        "90% Line",
+        "le",
+        "bin",
+        "Request Count",
+        "ops",
+        "num_samples",
+        "runs",
+        "n_iter",
+        "±",
+        "+/-",
+        "sigma",
+        "error_ms",
+        "Standard Error",
+        "ci_low",
+        "upper_bound",
+        "bin_start",
+        "tp99",
+        "lat_max",
+        "slowest",
+        "geomean",
+        "cdf",
+    ] {
+        for file in [
+            format!("case,time_ms,{other}\na,5,12\nb,7,9\n"),
+            format!("| case | time_ms | {other} |\n|:--|--:|--:|\n| a | 5 | 12 |\n| b | 7 | 9 |\n"),
+        ] {
+            for column in ["", "time_ms", other] {
+                refused(&file, "ms", column, NotTimings, "summary");
+            }
+        }
+    }
+    for file in [
+        "time_ns,,mean\n5,,6\n7,,\n6,,\n",
+        "time_ns,error\n5,0\n7,1\n6,1\n",
+        "time_ns,error\n5,\n7,timed out\n6,\n",
+        "time_ns,thread_count,max_rss\n5,4,9\n7,4,9\n6,4,9\n",
+        "time_ns,cpu_pct,load_avg\n5,4,9\n7,4,9\n6,4,9\n",
+        "run,count\n1,5\n2,7\n3,6\n",
+    ] {
+        assert_eq!(
+            values(
+                file,
+                "ns",
+                if file.starts_with("run") { "count" } else { "" }
+            ),
+            [5, 7, 6],
+            "{file:?}"
+        );
+    }
+}
+
+#[test]
+fn markdown_may_dress_a_mean_up() {
+    for mean in ["**903.4 us**", "5.1 ± 0.2"] {
+        let file = format!("| Method | Mean | Ratio |\n|---|--:|--:|\n| a | {mean} | 1.00 |\n");
+        refused(file, "ms", "", NotTimings, "`Mean` is a mean");
+    }
+}
+
+#[test]
+fn the_rows_may_show_a_histogram_where_the_names_do_not() {
+    let bins: String = (1..20)
+        .map(|bin| format!("{bin}0,{}\n", bin * 7 % 20))
+        .collect();
+    refused(
+        format!("latency_ms,n\n{bins}"),
+        "",
+        "",
+        NotTimings,
+        "histogram",
+    );
+    for file in ["50%,3\n90%,4\n99%,9\n", "<10ms,3\n<20ms,40\n<30ms,4\n"] {
+        refused(file, "ms", "", NotTimings, "names statistics or bins");
+    }
+    for tag in ["batch", "bucket", "freq", "rounds"] {
+        let rows: String = (0..12)
+            .map(|row| format!("{},{}\n", row * 7 % 12, row / 4 + 1))
+            .collect();
+        assert_eq!(values(format!("time_ns,{tag}\n{rows}"), "", "").len(), 12);
+    }
+    assert_eq!(
+        values("load,time_ns\n50%,3\n90%,4\n50%,9\n", "", ""),
+        [3, 4, 9]
+    );
+}
+
+#[test]
+fn the_time_of_an_error_may_be_a_class() {
+    assert!(classes("ok,error\n5,4\n6,3\n", "ms", "", "").paired);
+    assert_eq!(
+        classes("ok_ms,error_ms\n5,2\n6,3\n", "", "", "").names,
+        ["ok_ms", "error_ms"]
+    );
+}
