@@ -6,7 +6,7 @@ use std::hint::black_box;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use ctopt::plot::{self, Chart, Scale, Series, Shape};
+use ctopt::plot::{self, Chart, Point, Scale, Series};
 use ctopt_bucketing::Unit;
 use ctopt_ctcore::{Modulus, Nat};
 use ctopt_measure::{Meter, Probe};
@@ -26,9 +26,11 @@ const PADDED_BITS: u32 = 4096;
 struct Figure<'a> {
     name: &'a str,
     title: &'a str,
+    subtitle: &'a str,
     x_title: &'a str,
     xs: Vec<u32>,
-    series: Vec<&'a str>,
+    /// Each one's name, and whether it is constant-time.
+    series: Vec<(&'a str, bool)>,
 }
 
 fn main() -> Result<()> {
@@ -60,10 +62,13 @@ fn exponent_weight(probe: &mut Probe, folder: &Path) -> Result<()> {
     }
     let figure = Figure {
         name: "saferith-1",
-        title: "Exponentiation: a 2048-bit modulus and a 64-bit exponent",
+        title: "How exponentiation's time follows the bits set in the exponent",
+        subtitle: "A 2048-bit modulus and a 64-bit exponent",
         x_title: "the exponent's weight (bits set)",
         xs: (4..=EXPONENT_BITS).step_by(4).collect(),
-        series: backends.map(Backend::name).to_vec(),
+        series: backends
+            .map(|backend| (backend.name(), backend.constant_time()))
+            .to_vec(),
     };
     figure.measure(folder, |series, weight| {
         let (generator, runner) = &mut rigs[series];
@@ -87,10 +92,11 @@ fn modular_addition(probe: &mut Probe, folder: &Path) -> Result<()> {
     let modulus = Modulus::new(&nat(&plain_modulus))?;
     let figure = Figure {
         name: "saferith-2",
-        title: "Modular addition: a 2048-bit modulus, inputs announced as 4096 bits",
+        title: "How modular addition's time follows the size of its inputs",
+        subtitle: "A 2048-bit modulus, and inputs announced as 4096 bits",
         x_title: "the inputs' true size (bits)",
         xs: (128..=PADDED_BITS).step_by(128).collect(),
-        series: vec!["ctcore", "num-bigint"],
+        series: vec![("ctcore", true), ("num-bigint", false)],
     };
     figure.measure(folder, |series, bits| {
         let (a, b) = (exactly(bits), exactly(bits));
@@ -129,19 +135,20 @@ impl Figure<'_> {
         let mut table = csv::Writer::from_path(folder.join(format!("tables/{}.csv", self.name)))?;
         table.write_record(["series", "bits", "median_ns"])?;
         let (mut series, mut slowest) = (Vec::new(), 0);
-        for (&name, times) in self.series.iter().zip(&mut times) {
+        for (&(name, constant_time), times) in self.series.iter().zip(&mut times) {
             let mut points = Vec::new();
             for (&x, times) in self.xs.iter().zip(times) {
                 let median = *times.select_nth_unstable(RUNS / 2).1;
                 table.serialize((name, x, median))?;
-                points.push((f64::from(x), median as f64));
+                points.push(Point::at(x.into(), median as f64));
                 slowest = slowest.max(median);
             }
-            series.push(Series::new(name, Shape::Line(points)));
+            series.push(Series::of_code(name, constant_time, points));
         }
         table.flush()?;
         let chart = Chart {
             title: self.title.to_owned(),
+            subtitle: self.subtitle.to_owned(),
             x: Scale::whole(self.x_title, [0.0, f64::from(self.xs[self.xs.len() - 1])]),
             y: Scale::costs("median time", [0.0, slowest as f64], Unit::Ns),
             series,

@@ -40,6 +40,10 @@ pub struct Audit {
     pub key_bits: u32,
     /// The number of the plan's boundaries; 1 for constant time.
     pub buckets: usize,
+    /// The plan's boundaries, by which a report tells whose audit this is. Absent from the first
+    /// release's audits.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub boundaries: Option<Vec<u64>>,
     /// The bits of security that the plan has beyond today's reference.
     pub margin_bits: f64,
     /// How many samples today's measurement of the plan's key has. Null where there is none, and

@@ -30,6 +30,10 @@ pub struct Sweep {
     pub sources: Vec<Source>,
     /// In rising order of value.
     pub points: Vec<Point>,
+    /// In rate or lifetime, the cheapest safe leaky candidate from the first point to the last. They
+    /// end early where none is safe.
+    #[serde(default)]
+    pub steps: Vec<Step>,
     /// Where the choice changes between constant-time and leaky code.
     pub crossovers: Vec<Crossover>,
     /// The keys that could have won somewhere, had they been measured.
@@ -82,6 +86,24 @@ pub struct Point {
     pub best_leaky: Option<Candidate>,
     /// 1 − best_leaky / baseline: negative where constant time wins.
     pub saving: Option<f64>,
+}
+
+/// A range of values over which one leaky candidate is the cheapest that is safe.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Step {
+    /// The lowest value.
+    pub from: f64,
+    /// The highest value.
+    pub to: f64,
+    /// The code to run.
+    pub backend: String,
+    /// The key's size.
+    pub key_bits: u32,
+    /// The number of boundaries.
+    pub buckets: usize,
+    /// The mean, with headroom, padding, the ceiling and any dither.
+    pub mean_cost: f64,
 }
 
 /// A change between constant-time and leaky code.

@@ -81,7 +81,12 @@ pub struct Describer {
     /// Unless a game is enforced, a limit on queries takes a nested search, and depends on neither
     /// the lifetime nor the rate.
     budgets: HashMap<(Reference, u32, Timing), Option<Queries>>,
+    /// The interval of a mean cost, by backend, key size and timing, takes a pass over the samples.
+    intervals: HashMap<(String, u32, Timing), Option<[f64; 2]>>,
 }
+
+/// The seed of every interval, so that a candidate is described alike in each document.
+const INTERVAL_SEED: u64 = 1;
 
 impl Describer {
     pub fn candidate(&mut self, game: &Game, candidate: &Candidate) -> stored::Candidate {
@@ -107,6 +112,12 @@ impl Describer {
             boundaries: (offer.schedule())
                 .map_or(Vec::new(), |schedule| schedule.boundaries().to_vec()),
             mean_cost: offer.mean_cost(),
+            mean_interval: *(self.intervals.entry((
+                cell.backend().to_owned(),
+                cell.key_bits(),
+                offer.timing(),
+            )))
+            .or_insert_with(|| ctopt_timings::mean_interval(&offer.priced_values(), INTERVAL_SEED)),
             mean_compute: cell.mean(),
             p50: offer.release(cell.median()),
             p99: offer.release(cell.p99()),

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::path::Path;
 
 use ctopt_bucketing::Unit;
+use ctopt_formats::plan::Key;
 use ctopt_timings::printable;
 
 /// Which way to round the digits that are dropped.
@@ -126,6 +127,16 @@ pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
 /// A cell, by its backend and key size.
 pub fn cell(backend: &str, key_bits: u32) -> String {
     format!("{} at {key_bits} bits", printable(backend))
+}
+
+/// A key of some size in the family of `key`, such as `a 2048-bit RSA key`.
+pub fn key(key: &Key, bits: u32) -> String {
+    match (&key.group, key.modulus_bits) {
+        (Some(group), _) => format!("a {bits}-bit exponent in {group}"),
+        (None, Some(modulus)) => format!("a {bits}-bit exponent at a {modulus}-bit modulus"),
+        (None, None) if key.family == "rsa" => format!("a {bits}-bit RSA key"),
+        (None, None) => format!("a {bits}-bit key"),
+    }
 }
 
 /// A path, where `-` is standard input.

@@ -1,4 +1,4 @@
-//! An interval for the saving of one series against another.
+//! Intervals for the mean of a series, and for its saving against another.
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -7,6 +7,8 @@ use crate::student::critical_t;
 
 /// With 2000, each end of an interval varies between seeds by about 1.5% of its width.
 const REPLICATES: usize = 2000;
+/// A plan has an interval for each of hundreds of means, so these take fewer.
+const MEAN_REPLICATES: usize = 400;
 /// Beyond this many, longer blocks serve better than more of them, and the time stays bounded.
 const MAX_BLOCKS: usize = 256;
 /// The `|z|` that chance exceeds 5% of the time.
@@ -25,7 +27,7 @@ const NORMAL_95: f64 = 1.96;
 pub fn saving_interval(baseline: &[u64], leaky: &[u64], seed: u64) -> Option<[f64; 2]> {
     let (baseline, leaky) = (Resampler::new(baseline)?, Resampler::new(leaky)?);
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
-    let mut savings: Vec<f64> = (0..REPLICATES)
+    let savings: Vec<f64> = (0..REPLICATES)
         .map(|_| 1.0 - leaky.mean(&mut rng) / baseline.mean(&mut rng))
         .map(|saving| {
             if saving.is_nan() {
@@ -35,10 +37,21 @@ pub fn saving_interval(baseline: &[u64], leaky: &[u64], seed: u64) -> Option<[f6
             }
         })
         .collect();
-    savings.sort_unstable_by(f64::total_cmp);
-    let tail = REPLICATES / 40;
-    let interval = [savings[tail - 1], savings[REPLICATES - tail]];
-    interval[0].is_finite().then_some(interval)
+    Some(central_95(savings)).filter(|[low, _]| low.is_finite())
+}
+
+/// An approximate 95% interval of the mean of a series in the order taken, resampled as for
+/// [`saving_interval`]. It is `None` where the series has under two values.
+pub fn mean_interval(values: &[u64], seed: u64) -> Option<[f64; 2]> {
+    let (series, mut rng) = (Resampler::new(values)?, ChaCha8Rng::seed_from_u64(seed));
+    let means = (0..MEAN_REPLICATES).map(|_| series.mean(&mut rng));
+    Some(central_95(means.collect()))
+}
+
+fn central_95(mut replicates: Vec<f64>) -> [f64; 2] {
+    replicates.sort_unstable_by(f64::total_cmp);
+    let tail = replicates.len() / 40;
+    [replicates[tail - 1], replicates[replicates.len() - tail]]
 }
 
 /// Draws means of one series by the circular block bootstrap.

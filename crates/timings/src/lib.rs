@@ -33,7 +33,7 @@ mod table;
 mod text;
 mod unit;
 
-pub use bootstrap::saving_interval;
+pub use bootstrap::{mean_interval, saving_interval};
 pub use error::{Error, ErrorKind, Remedy};
 pub use options::{Column, Options};
 pub use quantity::{Cost, parse_cost};

@@ -1,9 +1,10 @@
 //! The 99th percentile of latency against the load.
 
 use ctopt_formats::capacity::{Capacity, Row};
-use ctopt_planner::words;
+use ctopt_planner::words::{self, Round};
 
-use super::chart::{Chart, Series, Shape, extent};
+use super::chart::{Chart, Point, Series, Shape, extent};
+use super::meaning::Meaning;
 use super::scale::Scale;
 use crate::render::capacity::label;
 
@@ -12,18 +13,30 @@ pub fn chart(capacity: &Capacity) -> Chart {
         let points = row
             .curve
             .iter()
-            .map(|point| (point.load_per_s, point.p99 as f64));
+            .map(|point| Point::at(point.load_per_s, point.p99 as f64));
         let name = format!("{}: {}", label(row), words::counted(row.workers?, "worker"));
-        Some(Series::new(name, Shape::Line(points.collect())))
+        Some(Series::new(
+            name,
+            Meaning::of_code(row.constant_time),
+            Shape::Line(points.collect()),
+        ))
     };
     let mut series: Vec<Series> = capacity.rows.iter().filter_map(line).collect();
     series.push(Series::new(
         "the load",
-        Shape::Marks(vec![capacity.load_per_s]),
+        Meaning::Mark,
+        Shape::Marks(vec![(
+            capacity.load_per_s,
+            words::rate(capacity.load_per_s, Round::Nearest),
+        )]),
     ));
-    series.extend(
-        (capacity.max_p99).map(|limit| Series::new("the limit", Shape::Level(limit as f64))),
-    );
+    series.extend((capacity.max_p99).map(|limit| {
+        Series::new(
+            format!("the limit: {}", words::cost(limit as f64, capacity.unit)),
+            Meaning::Mark,
+            Shape::Level(limit as f64, None),
+        )
+    }));
 
     let points = || capacity.rows.iter().flat_map(|row| &row.curve);
     let loads = points()
@@ -32,10 +45,14 @@ pub fn chart(capacity: &Capacity) -> Chart {
     let latencies = points().map(|point| point.p99).chain(capacity.max_p99);
     let left_out = capacity.rows.iter().filter(|row| row.workers.is_none());
     Chart {
-        title: format!("{}: p99 against load", capacity.workload),
+        title: "How the slowest replies slow down as the load grows".to_owned(),
+        subtitle: format!(
+            "{}, with the workers that each option needs for the load",
+            capacity.workload
+        ),
         x: Scale::linear("load (requests a second)", [0.0, extent(loads)[1]]),
         y: Scale::costs(
-            "p99, with queueing",
+            "99th percentile of latency",
             [0.0, extent(latencies.map(|ns| ns as f64))[1]],
             capacity.unit,
         ),

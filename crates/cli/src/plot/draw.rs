@@ -1,51 +1,48 @@
-//! Drawing a [`Chart`], with a font that is part of the binary.
+//! Lays a [`Chart`] out, and draws it with a font that is part of the binary.
 
 use anyhow::{Result, anyhow};
 use ctopt_timings::printable;
-use plotters::coord::Shift;
 use plotters::prelude::*;
+use plotters::style::text_anchor::HPos;
 
-use super::chart::{Chart, Series, Shape};
+use super::canvas::{Canvas, FONT, failed, width};
+use super::chart::Chart;
+use super::labels::Corners;
 use super::scale::Scale;
+use super::shapes;
 
-const WIDTH: u32 = 900;
-const PLOT_HEIGHT: u32 = 480;
-const LINE_HEIGHT: u32 = 22;
-const LEFT: u32 = 90;
-const LEGEND_COLUMNS: usize = 2;
-const FONT: &str = "sans-serif";
+const WIDTH: i32 = 900;
+const PLOT_HEIGHT: i32 = 430;
+const MARGIN: i32 = 12;
+const LEFT: i32 = 90;
+const RIGHT: i32 = WIDTH - 30;
+const TEXT_SIZE: i32 = 16;
+const LINE_HEIGHT: i32 = 22;
+/// A PNG has this many pixels to each of ours, so that it stays sharp on a slide.
+const PNG_ZOOM: i32 = 2;
 
-/// Lines with more points than this get no dots.
-const MOST_DOTS: usize = 70;
-
-/// Colours that stay apart for colour-blind readers come first.
-const COLOURS: [RGBColor; 12] = [
-    RGBColor(0, 114, 178),
-    RGBColor(213, 94, 0),
-    RGBColor(0, 158, 115),
-    RGBColor(204, 121, 167),
-    RGBColor(230, 159, 0),
-    RGBColor(86, 180, 233),
-    RGBColor(90, 60, 150),
-    RGBColor(140, 86, 75),
-    RGBColor(150, 150, 30),
-    RGBColor(200, 30, 60),
-    RGBColor(128, 128, 128),
-    RGBColor(20, 70, 60),
-];
+const INK: RGBColor = RGBColor(20, 20, 20);
+const PALE_INK: RGBColor = RGBColor(85, 85, 85);
 
 pub fn svg(chart: &Chart) -> Result<Vec<u8>> {
-    let mut svg = String::new();
-    draw(chart, SVGBackend::with_string(&mut svg, size(chart)))?;
+    let (layout, mut svg) = (Layout::of(chart)?, String::new());
+    let area = SVGBackend::with_string(&mut svg, layout.size(1)).into_drawing_area();
+    draw(chart, &layout, Canvas { area, zoom: 1 })?;
     Ok(svg.into_bytes())
 }
 
 pub fn png(chart: &Chart) -> Result<Vec<u8>> {
-    let (width, height) = size(chart);
+    let layout = Layout::of(chart)?;
+    let (width, height) = layout.size(PNG_ZOOM);
     let mut pixels = vec![0; 3 * width as usize * height as usize];
+    let area = BitMapBackend::with_buffer(&mut pixels, (width, height)).into_drawing_area();
     draw(
         chart,
-        BitMapBackend::with_buffer(&mut pixels, (width, height)),
+        &layout,
+        Canvas {
+            area,
+            zoom: PNG_ZOOM,
+        },
     )?;
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(&mut file, width, height);
@@ -56,12 +53,90 @@ pub fn png(chart: &Chart) -> Result<Vec<u8>> {
     Ok(file)
 }
 
-fn size(chart: &Chart) -> (u32, u32) {
-    let lines = chart.series.len().div_ceil(LEGEND_COLUMNS) + chart.notes.len();
-    (
-        WIDTH,
-        PLOT_HEIGHT + LINE_HEIGHT * lines as u32 + LINE_HEIGHT / 2,
-    )
+pub(super) fn register_font() -> Result<()> {
+    plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular())
+        .map_err(|_| anyhow!("the built-in font is damaged"))
+}
+
+/// The titles go over the plot, and the legend and notes under it, where they can hide no data.
+#[derive(Default)]
+struct Layout {
+    lines: Vec<Line>,
+    plot_top: i32,
+    /// Where each series' sample goes in the legend.
+    samples: Vec<(i32, i32)>,
+    height: i32,
+}
+
+struct Line {
+    text: String,
+    start: (i32, i32),
+    size: i32,
+    colour: RGBColor,
+}
+
+impl Layout {
+    fn of(chart: &Chart) -> Result<Self> {
+        register_font()?;
+        let mut layout = Self {
+            height: MARGIN,
+            ..Self::default()
+        };
+        layout.paragraph(&chart.title, 24, INK);
+        layout.paragraph(&chart.subtitle, TEXT_SIZE, PALE_INK);
+        layout.plot_top = layout.height + MARGIN;
+        layout.height = layout.plot_top + PLOT_HEIGHT + MARGIN;
+        layout.legend(chart);
+        for note in &chart.notes {
+            layout.paragraph(note, TEXT_SIZE, PALE_INK);
+        }
+        layout.height += MARGIN;
+        Ok(layout)
+    }
+
+    fn size(&self, zoom: i32) -> (u32, u32) {
+        ((WIDTH * zoom) as u32, (self.height * zoom) as u32)
+    }
+
+    fn paragraph(&mut self, text: &str, size: i32, colour: RGBColor) {
+        let text = fitted(text, 400);
+        // A viewer of an SVG picks its own font, which may be a little wider than ours.
+        let room = (RIGHT - LEFT) as usize * 95 / 100;
+        let columns = text.chars().count() * room / width(&text, size).max(1) as usize;
+        for line in textwrap::wrap(&text, columns)
+            .iter()
+            .filter(|line| !line.is_empty())
+        {
+            let start = (LEFT, self.height + size * 2 / 3);
+            self.lines.push(Line {
+                text: line.to_string(),
+                start,
+                size,
+                colour,
+            });
+            self.height += size * LINE_HEIGHT / TEXT_SIZE;
+        }
+    }
+
+    fn legend(&mut self, chart: &Chart) {
+        let names = Vec::from_iter(chart.series.iter().map(|series| fitted(&series.name, 90)));
+        let widest = names.iter().map(|name| width(name, TEXT_SIZE)).max();
+        let column_width = widest.unwrap_or(0) * 11 / 10 + 50;
+        for row in names.chunks(((WIDTH - LEFT) / column_width).max(1) as usize) {
+            for (name, column) in row.iter().zip(0..) {
+                let (x, y) = (LEFT + column * column_width, self.height + LINE_HEIGHT / 2);
+                self.samples.push((x, y));
+                self.lines.push(Line {
+                    text: name.clone(),
+                    start: (x + 32, y),
+                    size: TEXT_SIZE,
+                    colour: INK,
+                });
+            }
+            self.height += LINE_HEIGHT;
+        }
+        self.height += MARGIN / 2;
+    }
 }
 
 /// Text that is valid in XML and fits in so many characters. `plotters` escapes the markup.
@@ -73,107 +148,41 @@ fn fitted(text: &str, most: usize) -> String {
     }
 }
 
-fn colour(index: usize, series: &Series) -> RGBColor {
-    match series.shape {
-        Shape::Marks(_) => RGBColor(50, 50, 50),
-        _ => COLOURS[index % COLOURS.len()],
+fn draw<B: DrawingBackend>(chart: &Chart, layout: &Layout, canvas: Canvas<B>) -> Result<()> {
+    canvas.area.fill(&WHITE).map_err(failed)?;
+    let frame = axes(chart, layout, &canvas)?;
+    shapes::draw(&canvas, chart, frame)?;
+    for (index, &place) in layout.samples.iter().enumerate() {
+        shapes::sample(&canvas, chart, index, place)?;
     }
+    for line in &layout.lines {
+        canvas.text(&line.text, line.start, HPos::Left, line.size, line.colour)?;
+    }
+    canvas.area.present().map_err(failed)
 }
 
-type Drawn<B> = Result<(), DrawingAreaErrorKind<<B as DrawingBackend>::ErrorType>>;
-
-fn draw<B: DrawingBackend>(chart: &Chart, backend: B) -> Result<()> {
-    plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular())
-        .map_err(|_| anyhow!("the built-in font is damaged"))?;
-    let root = backend.into_drawing_area();
-    let (upper, lower) = root.split_vertically(PLOT_HEIGHT);
-    (root.fill(&WHITE))
-        .and_then(|()| draw_plot(chart, &upper))
-        .and_then(|()| draw_legend(chart, &lower))
-        .and_then(|()| root.present())
-        .map_err(|error| anyhow!("{error}"))
-}
-
-fn draw_plot<B: DrawingBackend>(chart: &Chart, area: &DrawingArea<B, Shift>) -> Drawn<B> {
-    let mut plot = ChartBuilder::on(area)
-        .caption(fitted(&chart.title, 85), (FONT, 21))
-        .margin(12)
-        .margin_right(30)
-        .x_label_area_size(52)
-        .y_label_area_size(LEFT - 12)
-        .build_cartesian_2d::<Scale, Scale>(chart.x.clone(), chart.y.clone())?;
+/// Draws the axes and the grid, and returns the room between them.
+fn axes<B: DrawingBackend>(chart: &Chart, layout: &Layout, canvas: &Canvas<B>) -> Result<Corners> {
+    let zoom = canvas.zoom;
+    let mut plot = ChartBuilder::on(&canvas.area)
+        .margin_top(layout.plot_top * zoom)
+        .margin_bottom((layout.height - layout.plot_top - PLOT_HEIGHT) * zoom)
+        .margin_left(MARGIN * zoom)
+        .margin_right((WIDTH - RIGHT) * zoom)
+        .x_label_area_size(50 * zoom)
+        .y_label_area_size((LEFT - MARGIN) * zoom)
+        .build_cartesian_2d::<Scale, Scale>(chart.x.clone(), chart.y.clone())
+        .map_err(failed)?;
     plot.configure_mesh()
         .x_desc(&chart.x.title)
         .y_desc(&chart.y.title)
-        .label_style((FONT, 16))
-        .axis_desc_style((FONT, 17))
+        .label_style((FONT, TEXT_SIZE * zoom))
+        .axis_desc_style((FONT, 17 * zoom))
+        .set_all_tick_mark_size(5 * zoom)
         .bold_line_style(RGBColor(228, 228, 228))
-        .draw()?;
-    let (across, up) = (plot.x_range(), plot.y_range());
-    for (index, series) in chart.series.iter().enumerate() {
-        let colour = colour(index, series);
-        let dashed =
-            |ends: [(f64, f64); 2]| DashedLineSeries::new(ends, 7, 5, colour.stroke_width(2));
-        match &series.shape {
-            Shape::Line(points) => {
-                let points: Vec<_> = points
-                    .iter()
-                    .copied()
-                    .filter(|&(_, y)| chart.y.contains(y))
-                    .collect();
-                let dots = points.iter().filter(|_| points.len() <= MOST_DOTS);
-                plot.draw_series(dots.map(|&point| Circle::new(point, 4, colour.filled())))?;
-                plot.draw_series(LineSeries::new(points, colour.stroke_width(2)))?;
-            }
-            Shape::Bars(bars) => {
-                let bar = |&(from, to, height)| {
-                    Rectangle::new([(from, 0.0), (to, height)], colour.mix(0.6).filled())
-                };
-                plot.draw_series(bars.iter().map(bar))?;
-            }
-            Shape::Level(y) => {
-                plot.draw_series(dashed([(across.start, *y), (across.end, *y)]))?;
-            }
-            Shape::Marks(places) => {
-                for &x in places.iter().filter(|&&x| chart.x.contains(x)) {
-                    plot.draw_series(dashed([(x, up.start), (x, up.end)]))?;
-                }
-            }
-        }
-    }
-    Ok(())
-}
-
-/// The legend goes under the plot, where it can hide no data.
-fn draw_legend<B: DrawingBackend>(chart: &Chart, area: &DrawingArea<B, Shift>) -> Drawn<B> {
-    let style = TextStyle::from((FONT, 16));
-    let top = |line: usize| (line as u32 * LINE_HEIGHT) as i32;
-    let column_width = (WIDTH - LEFT) as usize / LEGEND_COLUMNS;
-    for (index, series) in chart.series.iter().enumerate() {
-        let x = LEFT as i32 + (index % LEGEND_COLUMNS * column_width) as i32;
-        let y = top(index / LEGEND_COLUMNS);
-        let colour = colour(index, series);
-        let stroke =
-            |from, to| Rectangle::new([(x + from, y + 6), (x + to, y + 9)], colour.filled());
-        match series.shape {
-            Shape::Line(_) => area.draw(&stroke(0, 24))?,
-            Shape::Bars(_) => area.draw(&Rectangle::new(
-                [(x, y + 1), (x + 24, y + 14)],
-                colour.mix(0.6).filled(),
-            ))?,
-            Shape::Level(_) | Shape::Marks(_) => {
-                area.draw(&stroke(0, 9)).and(area.draw(&stroke(15, 24)))?
-            }
-        }
-        area.draw_text(&fitted(&series.name, 48), &style, (x + 32, y))?;
-    }
-    let first = chart.series.len().div_ceil(LEGEND_COLUMNS);
-    for (index, note) in chart.notes.iter().enumerate() {
-        area.draw_text(
-            &fitted(note, 110),
-            &style,
-            (LEFT as i32, top(first + index)),
-        )?;
-    }
-    Ok(())
+        .draw()
+        .map_err(failed)?;
+    let (across, down) = plot.plotting_area().get_pixel_range();
+    let corners = [(across.start, down.start), (across.end - 1, down.end - 1)];
+    Ok(corners.map(|(x, y)| (x / zoom, y / zoom)))
 }

@@ -13,6 +13,9 @@ pub(crate) struct PlotFlag {
     /// Draw a plot into this .svg or .png file
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     plot: Option<PathBuf>,
+    /// Give the plot this title in place of its own
+    #[arg(long, value_name = "TEXT", requires = "plot", help_heading = "Output")]
+    title: Option<String>,
 }
 
 impl PlotFlag {
@@ -39,7 +42,12 @@ impl PlotFlag {
 
     /// Draws the chart, if a plot was asked for.
     pub fn draw(&self, chart: impl FnOnce() -> Chart) -> Result<()> {
-        (self.plot.as_ref()).map_or(Ok(()), |path| save(&chart(), path))
+        let Some(path) = &self.plot else {
+            return Ok(());
+        };
+        let mut chart = chart();
+        chart.title = self.title.clone().unwrap_or(chart.title);
+        save(&chart, path)
     }
 }
 
@@ -49,7 +57,10 @@ pub fn save(chart: &Chart, path: &Path) -> Result<()> {
     Ok(ctopt_planner::save::write(path, &bytes)?)
 }
 
-fn drawer(path: &Path) -> Result<fn(&Chart) -> Result<Vec<u8>>> {
+/// Makes the bytes of a picture.
+type Drawer = fn(&Chart) -> Result<Vec<u8>>;
+
+fn drawer(path: &Path) -> Result<Drawer> {
     match path
         .extension()
         .unwrap_or_default()

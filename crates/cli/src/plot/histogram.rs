@@ -3,6 +3,7 @@
 use ctopt_bucketing::{Samples, Unit};
 
 use super::chart::{Chart, Series, Shape, extent};
+use super::meaning::Meaning;
 use super::scale::Scale;
 use ctopt_planner::words;
 
@@ -57,31 +58,35 @@ fn bars(values: &[u64], [low, high]: [f64; 2]) -> (Vec<(f64, f64, f64)>, u64) {
 fn chart(
     title: String,
     what: &str,
-    classes: &[(&str, &[u64])],
+    classes: &[(&str, Meaning, &[u64])],
     range: [f64; 2],
     unit: Unit,
 ) -> Chart {
     let (mut series, mut tallest, mut beyond) = (Vec::new(), 0f64, 0);
-    for &(name, values) in classes {
+    for &(name, meaning, values) in classes {
         let (bars, more) = bars(values, range);
         tallest = bars.iter().fold(tallest, |tallest, bar| tallest.max(bar.2));
         beyond += more;
-        series.push(Series::new(name, Shape::Bars(bars)));
+        series.push(Series::new(name, meaning, Shape::Bars(bars)));
     }
     let largest = extent(
         classes
             .iter()
-            .flat_map(|(_, values)| values.iter().map(|&value| value as f64)),
+            .flat_map(|(.., values)| values.iter().map(|&value| value as f64)),
     )[1];
     let note = format!(
         "Beyond the scale: {}, up to {}.",
         words::counted(beyond, "timing"),
         words::cost(largest, unit)
     );
+    let counts = classes
+        .iter()
+        .map(|(.., values)| words::count(values.len() as u64));
     Chart {
         title,
+        subtitle: format!("Timings: {}", words::list(counts)),
         x: Scale::costs(what, [range[0] - 0.5, range[1] + 0.5], unit),
-        y: Scale::linear("share of timings (%)", [0.0, tallest]),
+        y: Scale::linear("share of timings (%)", [0.0, tallest * 1.05]),
         series,
         notes: Vec::from_iter((beyond > 0).then_some(note)),
     }
@@ -96,22 +101,19 @@ pub fn with_boundaries(name: &str, samples: &Samples, boundaries: &[u64]) -> Cha
     let (near, far): (Vec<u64>, Vec<u64>) = boundaries
         .iter()
         .partition(|&&boundary| boundary as f64 <= reach);
-    let marks: Vec<f64> = near.iter().map(|&boundary| boundary as f64).collect();
-    let range = [low, marks.iter().copied().fold(high, f64::max)];
+    let mark = |&boundary: &u64| (boundary as f64, words::boundary(boundary, unit));
+    let marks = Vec::from_iter(near.iter().map(mark));
+    let range = [low, marks.iter().fold(high, |high, mark| high.max(mark.0))];
     let title = format!(
-        "{} for {name}",
-        words::counted(boundaries.len() as u64, "bucket")
+        "The best {} for {name}",
+        words::counted(boundaries.len() as u64, "release time")
     );
-    let mut chart = chart(
-        title,
-        "cost",
-        &[("timings, before headroom", samples.values())],
-        range,
-        unit,
-    );
+    let timings = ("timings, as measured", Meaning::Timings, samples.values());
+    let mut chart = chart(title, "cost", &[timings], range, unit);
+    let name = "release times, with headroom";
     chart
         .series
-        .push(Series::new("boundaries", Shape::Marks(marks)));
+        .push(Series::new(name, Meaning::Mark, Shape::Marks(marks)));
     if !far.is_empty() {
         let far = words::list(
             far.into_iter()
@@ -119,7 +121,7 @@ pub fn with_boundaries(name: &str, samples: &Samples, boundaries: &[u64]) -> Cha
         );
         chart
             .notes
-            .push(format!("Boundaries beyond the scale: {far}."));
+            .push(format!("Release times beyond the scale: {far}."));
     }
     chart
 }
@@ -132,6 +134,11 @@ pub fn of_classes(title: String, what: &str, classes: [(&str, &[u64]); 2], unit:
             .filter(|(_, values)| !values.is_empty())
             .flat_map(|(_, values)| body(values.to_vec())),
     );
+    let [(first, a), (second, b)] = classes;
+    let classes = [
+        (first, Meaning::FirstClass, a),
+        (second, Meaning::SecondClass, b),
+    ];
     chart(title, what, &classes, range, unit)
 }
 
@@ -149,7 +156,7 @@ mod tests {
             chart.notes,
             [
                 "Beyond the scale: 1 timing, up to 50 µs.",
-                "Boundaries beyond the scale: 525 µs."
+                "Release times beyond the scale: 525 µs."
             ]
         );
     }

@@ -81,7 +81,26 @@ impl Scale {
         (self.low..=self.high).contains(&value)
     }
 
-    fn ticks(&self) -> Vec<f64> {
+    /// How far along the scale a value lies, from 0 to 1. One beyond it lands on its edge.
+    pub(crate) fn along(&self, value: f64) -> f64 {
+        let place = |value: f64| if self.logarithmic { value.ln() } else { value };
+        ((place(value) - place(self.low)) / (place(self.high) - place(self.low))).clamp(0.0, 1.0)
+    }
+
+    pub(super) fn pixel(&self, value: f64, start: i32, end: i32) -> i32 {
+        start + (f64::from(end - start) * self.along(value)).round() as i32
+    }
+
+    /// What is written at a tick.
+    pub(crate) fn label(&self, tick: f64) -> String {
+        match tick / self.divisor {
+            large if self.logarithmic && large >= 1e7 => format!("{large:.0e}"),
+            large if self.logarithmic && large >= 1e4 => words::count(large.round() as u64),
+            shown => words::figure(shown, 10, Round::Nearest),
+        }
+    }
+
+    pub(crate) fn ticks(&self) -> Vec<f64> {
         let (low, high) = (self.low / self.divisor, self.high / self.divisor);
         let multiples = |low: f64, high: f64, step: f64| {
             ((low / step).ceil() as i64..=(high / step).floor() as i64)
@@ -113,11 +132,8 @@ impl Ranged for Scale {
     type FormatOption = NoDefaultFormatting;
     type ValueType = f64;
 
-    /// A value beyond the scale lands on its edge.
     fn map(&self, value: &f64, (start, end): (i32, i32)) -> i32 {
-        let place = |value: f64| if self.logarithmic { value.ln() } else { value };
-        let along = (place(*value) - place(self.low)) / (place(self.high) - place(self.low));
-        start + (f64::from(end - start) * along.clamp(0.0, 1.0)).round() as i32
+        self.pixel(*value, start, end)
     }
 
     fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
@@ -135,10 +151,7 @@ impl Ranged for Scale {
 
 impl ValueFormatter<f64> for Scale {
     fn format_ext(&self, value: &f64) -> String {
-        match value / self.divisor {
-            large if self.logarithmic && large >= 1e6 => format!("{large:.0e}"),
-            shown => words::figure(shown, 10, Round::Nearest),
-        }
+        self.label(*value)
     }
 }
 

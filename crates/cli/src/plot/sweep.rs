@@ -1,74 +1,177 @@
-//! A sweep: both costs, and the crossovers.
+//! A sweep: both costs, and where the winner changes.
 
-use super::chart::{Chart, Series, Shape, extent};
-use super::scale::Scale;
-use crate::render::sweep::{sentence, title};
 use ctopt_formats::plan::Candidate;
-use ctopt_formats::sweep::{Axis, Point, Sweep};
-use ctopt_planner::words;
+use ctopt_formats::sweep::{self, Axis, Crossover, Sweep};
+use ctopt_planner::sweep::show;
+use ctopt_planner::words::{self, Round};
+
+use super::chart::{Chart, Point, Series, Shape, extent};
+use super::meaning::Meaning;
+use super::scale::Scale;
+use crate::render::sweep::sentence;
 
 /// As a key runs out of margin, its best schedule can send many replies to a far ceiling. Leaky
-/// costs above this multiple of the dearest baseline, or of the cheapest leaky cost, are left off.
+/// costs above this multiple of the baseline, or of the cheapest leaky cost, are left off.
 const SHOWN_MULTIPLE: f64 = 3.0;
+const MOST_SENTENCES: usize = 4;
 
 pub fn chart(sweep: &Sweep) -> Chart {
-    let line = |pick: fn(&Point) -> &Option<Candidate>| -> Vec<(f64, f64)> {
-        let points = sweep.points.iter();
-        points
-            .filter_map(|point| Some((point.value, pick(point).as_ref()?.mean_cost)))
-            .collect()
+    let line = |pick: fn(&sweep::Point) -> &Option<Candidate>| {
+        let point = |point: &sweep::Point| {
+            let candidate = pick(point).as_ref()?;
+            Some(Point::at(point.value, candidate.mean_cost).labelled(candidate.key_bits))
+        };
+        Vec::from_iter(sweep.points.iter().filter_map(point))
     };
     let (baseline, leaky) = (
         line(|point| &point.baseline),
         line(|point| &point.best_leaky),
     );
-    let costs = |line: &[(f64, f64)]| Vec::from_iter(line.iter().map(|point| point.1));
+    let steps = steps(sweep);
+    let costs = |line: &[Point]| Vec::from_iter(line.iter().map(|point| point.y));
     let limit = match sweep.vary {
         Axis::ReferenceBits => f64::INFINITY,
         _ => SHOWN_MULTIPLE * extent(costs(&baseline))[1].max(extent(costs(&leaky))[0]),
     };
-    let (shown, beyond): (Vec<f64>, Vec<f64>) = [costs(&baseline), costs(&leaky)]
-        .concat()
-        .into_iter()
-        .partition(|&cost| cost <= limit);
+    let all = [costs(&baseline), costs(&leaky), costs(&steps)].concat();
+    let top = extent(all.iter().copied().filter(|&cost| cost <= limit))[1];
+    let y = Scale::costs("mean cost of one operation", [0.0, top * 1.05], sweep.unit);
 
-    let values = extent(sweep.points.iter().map(|point| point.value));
-    let x = match sweep.vary {
-        Axis::AccessRate => Scale::ratios("access rate (queries a second)", values, 1.0),
-        Axis::KeyLifetime => Scale::ratios("key lifetime (days)", values, 86_400.0),
-        Axis::ReferenceBits => Scale::whole("reference size (bits)", values),
-    };
-    let mut notes: Vec<String> = sweep
-        .crossovers
-        .iter()
-        .take(4)
-        .map(|crossover| sentence(crossover, sweep.vary))
-        .collect();
-    if !beyond.is_empty() {
+    let crossovers = sweep.crossovers.iter().take(MOST_SENTENCES);
+    let mut notes = Vec::from_iter(crossovers.map(|crossover| sentence(crossover, sweep.vary)));
+    let dearest = extent(all)[1];
+    if !y.contains(dearest) {
         notes.push(format!(
-            "Above the scale: {}.",
-            words::counted(beyond.len() as u64, "leaky point")
+            "Leaky code leaves the scale, and reaches {}.",
+            words::cost(dearest, sweep.unit)
         ));
     }
     if leaky.len() < sweep.points.len() {
-        let missing = words::counted((sweep.points.len() - leaky.len()) as u64, "point");
-        notes.push(format!(
-            "At {missing}, no leaky key that was measured is safe."
-        ));
+        notes.push(
+            "Where leaky code has no line, none of its keys that were measured is safe.".to_owned(),
+        );
     }
-    let mut series = vec![
-        Series::new("constant time", Shape::Line(baseline)),
-        Series::new("best leaky choice, padded", Shape::Line(leaky)),
-    ];
-    if !sweep.crossovers.is_empty() {
-        let places = sweep.crossovers.iter().map(|crossover| crossover.value);
-        series.push(Series::new("crossover", Shape::Marks(places.collect())));
+    if !leaky.is_empty() {
+        notes.push(
+            "Each number is the length in bits of the cheapest safe key that was measured."
+                .to_owned(),
+        );
     }
+
+    let mut series = Vec::new();
+    if let Some(first) = baseline.first() {
+        let (name, shape) = match sweep.vary {
+            Axis::ReferenceBits => ("constant time".to_owned(), Shape::Line(baseline)),
+            _ => (
+                format!(
+                    "constant time, at {} bits",
+                    first.label.as_deref().unwrap_or_default()
+                ),
+                Shape::Level(first.y, None),
+            ),
+        };
+        series.push(Series::new(name, Meaning::ConstantTime, shape));
+    }
+    if !leaky.is_empty() {
+        let shape = if steps.is_empty() {
+            Shape::Line(leaky)
+        } else {
+            Shape::Steps(steps, leaky)
+        };
+        series.push(Series::new("padded leaky code", Meaning::Leaky, shape));
+    }
+    series.extend(changes(sweep));
+
+    let values = extent(sweep.points.iter().map(|point| point.value));
+    let (input, x) = match sweep.vary {
+        Axis::AccessRate => (
+            "access rate",
+            Scale::ratios("access rate (queries a second)", values, 1.0),
+        ),
+        Axis::KeyLifetime => (
+            "key lifetime",
+            Scale::ratios("key lifetime (days)", values, 86_400.0),
+        ),
+        Axis::ReferenceBits => (
+            "key length",
+            Scale::whole("key length whose security is matched (bits)", values),
+        ),
+    };
     Chart {
-        title: format!("{}: cost against {}", sweep.workload, title(sweep.vary)),
+        title: title(sweep, input),
+        subtitle: format!(
+            "{}, with both kinds of code equally secure{}",
+            sweep.workload,
+            held(sweep).unwrap_or_default()
+        ),
         x,
-        y: Scale::costs("mean cost", [0.0, extent(shown)[1]], sweep.unit),
+        y,
         series,
         notes,
     }
+}
+
+/// The finding. Only points at which both kinds of code are safe compare them.
+fn title(sweep: &Sweep, input: &str) -> String {
+    let savings: Option<Vec<f64>> = sweep.points.iter().map(|point| point.saving).collect();
+    match (&sweep.crossovers[..], savings) {
+        ([only], _)
+            if only.leaky_below && sweep.vary != Axis::ReferenceBits && !only.unmeasured =>
+        {
+            format!(
+                "Padded leaky code is cheaper up to {}, and constant time beyond",
+                show(sweep.vary, only.value, Round::Down)
+            )
+        }
+        ([], Some(savings)) if savings.iter().all(|&saving| saving > 0.0) => {
+            format!("Padded leaky code is cheaper at every {input} shown")
+        }
+        ([], Some(_)) => format!("Constant time is cheaper at every {input} shown"),
+        _ => format!("Which code is cheaper at each {input}"),
+    }
+}
+
+/// The part of the threat that doesn't vary. It follows from the queries, where they are so many
+/// that rounding them up has lost nothing.
+fn held(sweep: &Sweep) -> Option<String> {
+    let last = sweep.points.last().filter(|last| last.queries >= 100_000)?;
+    let other = last.queries as f64 / last.value;
+    Some(match sweep.vary {
+        Axis::AccessRate => format!(" for {}", words::duration(other, Round::Nearest)),
+        Axis::KeyLifetime => format!(" at {}", words::rate(other, Round::Nearest)),
+        Axis::ReferenceBits => format!(" over {} queries", words::count(last.queries)),
+    })
+}
+
+/// The start of each step, and the end of the last.
+fn steps(sweep: &Sweep) -> Vec<Point> {
+    let starts = (sweep.steps.iter())
+        .map(|step| Point::at(step.from, step.mean_cost).labelled(step.key_bits));
+    let end = sweep
+        .steps
+        .last()
+        .map(|last| Point::at(last.to, last.mean_cost));
+    starts.chain(end).collect()
+}
+
+/// Where the winner changes. Of sizes, that is known only to lie between two that were swept.
+fn changes(sweep: &Sweep) -> Option<Series> {
+    let span = |crossover: &Crossover| {
+        let mut pairs = sweep
+            .points
+            .array_windows()
+            .map(|[low, high]| [low.value, high.value]);
+        pairs.find(|pair| pair[usize::from(!crossover.leaky_below)] == crossover.value)
+    };
+    let mark = |crossover: &Crossover| {
+        (
+            crossover.value,
+            show(sweep.vary, crossover.value, Round::Down),
+        )
+    };
+    let shape = match sweep.vary {
+        Axis::ReferenceBits => Shape::Spans(sweep.crossovers.iter().filter_map(span).collect()),
+        _ => Shape::Marks(sweep.crossovers.iter().map(mark).collect()),
+    };
+    (!sweep.crossovers.is_empty()).then(|| Series::new("crossover", Meaning::Mark, shape))
 }

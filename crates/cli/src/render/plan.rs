@@ -50,7 +50,7 @@ pub fn describe(plan: &Plan) -> Text {
 }
 
 /// A candidate's code, key and padding.
-fn named(candidate: &Candidate) -> String {
+pub fn named(candidate: &Candidate) -> String {
     let cell = words::cell(&candidate.backend, candidate.key_bits);
     match candidate.constant_time {
         true => cell,

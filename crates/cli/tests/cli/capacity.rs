@@ -163,7 +163,7 @@ fn csv_and_the_plot_keep_a_users_name_as_text() {
     );
     has(
         &sandbox.read("load.svg"),
-        &["p99 against load", "=a&lt;b", "8 workers", "the limit"],
+        &["as the load grows", "=a&lt;b", "8 workers", "the limit"],
     );
 }
 

@@ -13,7 +13,10 @@ fn each_command_draws_both_formats_with_units_on_its_axes() {
         ("check classes.csv".to_owned(), ["cost (µs)", "large"]),
         (
             format!("solve {inputs}"),
-            ["mean cost (ms)", "constant time: ct-window"],
+            [
+                "mean cost of one operation (ms)",
+                "constant time: ct-window",
+            ],
         ),
         (
             format!("sweep {inputs} --vary access-rate --bound polynomial --to 1e9"),
@@ -21,23 +24,27 @@ fn each_command_draws_both_formats_with_units_on_its_axes() {
         ),
         (
             "bucket costs.json --column 2 --buckets 4".to_owned(),
-            ["cost (ms)", "Boundaries beyond the scale: 23.1 ms"],
+            ["cost (ms)", "Release times beyond the scale: 23.1 ms"],
         ),
         (
             "bench --key-bits 512,600 --samples 1".to_owned(),
-            ["key length (bits)", "leaky-window (leaky)"],
+            ["key length (bits)", "leaky: leaky-window"],
         ),
     ];
     for (command, words) in cases {
         sandbox.run(&format!("{command} --plot p.svg")).ends(0);
         has(&sandbox.read("p.svg"), &words);
+        sandbox
+            .run(&format!("{command} --plot p.svg --title 'Ours & <theirs>'"))
+            .ends(0);
+        has(&sandbox.read("p.svg"), &["Ours &amp; &lt;theirs&gt;"]);
         sandbox.run(&format!("{command} --plot p.PNG")).ends(0);
         let file = std::io::Cursor::new(std::fs::read(sandbox.path("p.PNG")).unwrap());
         let mut reader = png::Decoder::new(file).read_info().unwrap();
         let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
         let row = reader.next_frame(&mut pixels).unwrap().line_size;
         // Only the title is drawn this high, so ink here shows that the built-in font works.
-        assert!(pixels[..30 * row].iter().any(|&shade| shade < 64));
+        assert!(pixels[..80 * row].iter().any(|&shade| shade < 64));
     }
 }
 
@@ -62,4 +69,60 @@ fn degenerate_results_still_draw() {
         sandbox.run(&format!("{command} --plot p.svg")).ends(status);
         assert!(sandbox.read("p.svg").ends_with("</svg>\n"));
     }
+}
+
+#[test]
+fn a_plans_plot_starts_at_zero_and_names_its_keys_and_its_choice() {
+    let sandbox = Sandbox::with_cells(&[
+        cell("ct-window", 2048, 4_000_000),
+        cell("leaky-window", 2066, 3_000_000),
+        cell("leaky-window", 2096, 3_100_000),
+    ]);
+    let solve = format!("solve {THREAT} --costs costs.json");
+    sandbox.run(&format!("{solve} --plot p.svg")).ends(0);
+    has(
+        &sandbox.read("p.svg"),
+        &[
+            "\n0\n",
+            "\n2066\n",
+            "\n2096\n",
+            "\nchosen\n",
+            "cheaper than constant time",
+            "not enforced",
+        ],
+    );
+    sandbox.refuses(&format!("{solve} --title Mine"), &["--plot"]);
+}
+
+#[test]
+fn a_sweeps_steps_agree_with_its_points_and_rise_at_its_crossover() {
+    let sandbox = Sandbox::with_cells(&[
+        cell("ct-window", 2048, 4_000_000),
+        cell("leaky-window", 2062, 3_000_000),
+        cell("leaky-window", 2066, 3_200_000),
+        cell("leaky-window", 2070, 5_000_000),
+    ]);
+    let sweep = |points| {
+        sandbox.json(&format!(
+            "sweep {THREAT} --costs costs.json --vary access-rate --points {points}"
+        ))
+    };
+    let (coarse, fine) = (sweep(2), sweep(200));
+    let steps = coarse["steps"].as_array().unwrap();
+    let figure = |value: &serde_json::Value| value.as_f64().unwrap();
+    for point in fine["points"].as_array().unwrap() {
+        let holds = |step: &&serde_json::Value| {
+            (figure(&step["from"])..=figure(&step["to"])).contains(&figure(&point["value"]))
+        };
+        let step = steps.iter().find(holds).unwrap_or_default();
+        assert_eq!(
+            step["mean_cost"], point["best_leaky"]["mean_cost"],
+            "{point}"
+        );
+    }
+    let last_to_win = steps.iter().rfind(|step| step["key_bits"] == 2066).unwrap();
+    assert!(
+        (figure(&last_to_win["to"]) / figure(&fine["crossovers"][0]["value"]) - 1.0).abs() < 1e-8
+    );
+    assert!(figure(&steps.last().unwrap()["to"]) < 1e6);
 }

@@ -29,6 +29,10 @@ pub struct Candidate {
     /// The mean, with headroom, padding, the ceiling and any dither.
     #[serde(default)]
     pub mean_cost: f64,
+    /// An approximate 95% block-bootstrap interval for `mean_cost`, with the boundaries held
+    /// fixed. Absent where there is only one value.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mean_interval: Option<[f64; 2]>,
     /// The mean of the raw samples.
     #[serde(default)]
     pub mean_compute: f64,

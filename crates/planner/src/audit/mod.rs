@@ -90,6 +90,7 @@ pub fn run(request: &Request, path: &Path, tolerance: f64) -> Result<Audit> {
         constant_time: review.timing == Timing::ConstantTime,
         key_bits,
         buckets: review.timing.buckets().get(),
+        boundaries: plan.choice.as_ref().map(|choice| choice.boundaries.clone()),
         margin_bits: review.margin_bits,
         samples: cell.map(|cell| cell.samples().values().len() as u64),
         overruns: today.map(|today| today.overruns),

@@ -11,6 +11,9 @@ use crate::words::{self, Round};
 
 const PLACE: &str = "the sweep's range";
 
+/// The relative width to which a change in rate or lifetime is narrowed.
+const PRECISION: f64 = 1e-9;
+
 /// Where to solve: per second, in seconds, or in bits.
 #[derive(Clone, Debug)]
 pub enum Values {
@@ -28,6 +31,21 @@ pub fn show(axis: Axis, value: f64, round: Round) -> String {
         Axis::KeyLifetime => words::duration(value, round),
         Axis::ReferenceBits => format!("{value} bits"),
     }
+}
+
+/// Brings together a rate or lifetime at which something holds and one at which it doesn't.
+pub fn narrow(
+    [mut yes, mut no]: [f64; 2],
+    holds: impl Fn(f64) -> Result<bool>,
+) -> Result<[f64; 2]> {
+    while (no / yes - 1.0).abs() > PRECISION {
+        let value = yes.sqrt() * no.sqrt();
+        if value == yes || value == no {
+            break;
+        }
+        *(if holds(value)? { &mut yes } else { &mut no }) = value;
+    }
+    Ok([yes, no])
 }
 
 /// The games of a request, with one input left open.

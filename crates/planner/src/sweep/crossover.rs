@@ -7,13 +7,10 @@ use ctopt_formats::{Code, Warning};
 use ctopt_game::{Cell, Plan};
 use ctopt_timings::printable;
 
-use super::axis::Games;
+use super::axis::{Games, narrow};
 use crate::costs::Costs;
 use crate::error::Result;
 use crate::unmeasured::{gaps, runnable_size};
-
-/// The relative width to which a crossover in rate or lifetime is narrowed.
-const PRECISION: f64 = 1e-9;
 
 /// The suggested sizes cut a hole into this many parts.
 const PARTS: u32 = 4;
@@ -37,18 +34,11 @@ pub fn between<'a>(
         _ => return Ok(None),
     };
     let continuous = games.vary != Axis::ReferenceBits;
-    while continuous && (constant.0 / leaky.0 - 1.0).abs() > PRECISION {
-        let value = leaky.0.sqrt() * constant.0.sqrt();
-        if value == leaky.0 || value == constant.0 {
-            break;
-        }
-        let plan = games.at(value)?.solve(&costs.menu)?;
-        let side = if leaky_wins(&plan) == Some(true) {
-            &mut leaky
-        } else {
-            &mut constant
-        };
-        *side = (value, plan);
+    if continuous {
+        let solved = |value| Ok((value, games.at(value)?.solve(&costs.menu)?));
+        let wins = |value| solved(value).map(|(_, plan)| leaky_wins(&plan) == Some(true));
+        let [last, next] = narrow([leaky.0, constant.0], wins)?;
+        (leaky, constant) = (solved(last)?, solved(next)?);
     }
     let last = leaky.1.choice().map(|last| last.offer);
     let unmeasured = last.is_some_and(|last| {

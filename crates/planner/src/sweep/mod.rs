@@ -2,6 +2,7 @@
 
 mod axis;
 mod crossover;
+mod steps;
 
 use std::collections::BTreeMap;
 
@@ -86,6 +87,7 @@ pub fn run(request: &Request, vary: Axis, values: &Values) -> Result<Sweep> {
         enforce: describe::enforce(request.terms.enforcement),
         sources: costs.sources.clone(),
         points: plans.iter().map(point).collect(),
+        steps: steps::of(&plans, &games)?,
         crossovers,
         unmeasured,
         warnings,

@@ -1,4 +1,4 @@
-use ctopt_timings::saving_interval;
+use ctopt_timings::{mean_interval, saving_interval};
 
 use crate::{Noise, Shape, rate};
 
@@ -64,4 +64,18 @@ fn degenerate_series() {
     assert_eq!(saving_interval(&[], &[1, 2], 1), None);
     assert_eq!(saving_interval(&[1, 2], &[1], 1), None);
     assert_eq!(saving_interval(&[0, 0], &[0, 0], 1), None);
+}
+
+#[test]
+fn a_means_interval_covers_under_bursty_noise() {
+    let long = Noise::new(Shape::Skewed, 1000).take(200_000, 1.0);
+    let truth = long.iter().sum::<u64>() as f64 / long.len() as f64;
+    let coverage = rate(200, |&seed| {
+        let [low, high] =
+            mean_interval(&Noise::new(Shape::Skewed, seed).take(200, 1.0), seed).unwrap();
+        (low..=high).contains(&truth)
+    });
+    assert!((0.88..0.99).contains(&coverage), "{coverage}");
+    assert_eq!(mean_interval(&[7; 9], 1), Some([7.0; 2]));
+    assert_eq!(mean_interval(&[7], 1), None);
 }

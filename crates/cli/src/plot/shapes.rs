@@ -1,0 +1,215 @@
+//! Draws a chart's series between its axes, and their samples in the legend.
+
+use anyhow::Result;
+use plotters::prelude::*;
+use plotters::style::text_anchor::HPos;
+
+use super::canvas::{Canvas, Pixel};
+use super::chart::{Chart, Point, Shape};
+use super::labels::{self, Corners, Label, Labels};
+
+/// Lines with more points than this get no symbols.
+const MOST_SYMBOLS: usize = 70;
+const BAR_OPACITY: f64 = 0.6;
+const BAND_OPACITY: f64 = 0.14;
+const RING_RADIUS: i32 = 11;
+
+/// The room between a chart's axes.
+struct Field<'a, B: DrawingBackend> {
+    canvas: &'a Canvas<B>,
+    chart: &'a Chart,
+    frame: Corners,
+    labels: Labels,
+}
+
+pub fn draw<B: DrawingBackend>(canvas: &Canvas<B>, chart: &Chart, frame: Corners) -> Result<()> {
+    let mut field = Field {
+        canvas,
+        chart,
+        frame,
+        labels: Labels::default(),
+    };
+    (0..chart.series.len()).try_for_each(|index| field.series(index))?;
+    for (label, [start, end]) in field.labels.place(frame) {
+        canvas.fill([start, end], WHITE.mix(0.75))?;
+        let centre = ((start.0 + end.0) / 2, (start.1 + end.1) / 2);
+        canvas.text(
+            &label.text,
+            centre,
+            HPos::Center,
+            labels::SIZE,
+            label.colour,
+        )?;
+    }
+    Ok(())
+}
+
+/// Draws a sample of a series, 24 pixels wide, from this place to the right.
+pub fn sample<B: DrawingBackend>(
+    canvas: &Canvas<B>,
+    chart: &Chart,
+    index: usize,
+    (x, y): Pixel,
+) -> Result<()> {
+    let colour = chart.series[index].meaning.colour();
+    let (across, block) = ([(x, y), (x + 24, y)], [(x, y - 6), (x + 24, y + 6)]);
+    match &chart.series[index].shape {
+        Shape::Line(_) | Shape::Steps(..) => {
+            canvas.line(across, colour, 2)?;
+            canvas.symbol((x + 12, y), symbol(chart, index), colour)
+        }
+        Shape::Level(..) => canvas.line(across, colour, 2),
+        Shape::Bars(_) => canvas.fill(block, colour.mix(BAR_OPACITY)),
+        Shape::Marks(_) => canvas.dashed(across, colour),
+        Shape::Spans(_) => canvas.fill(block, colour.mix(BAND_OPACITY)),
+        Shape::Ring(..) => canvas.ring((x + 12, y), 7, colour),
+    }
+}
+
+/// Each line of one colour gets the next symbol.
+fn symbol(chart: &Chart, index: usize) -> usize {
+    let meaning = chart.series[index].meaning;
+    (chart.series[..index].iter())
+        .filter(|earlier| earlier.meaning == meaning && matches!(earlier.shape, Shape::Line(_)))
+        .count()
+}
+
+impl<B: DrawingBackend> Field<'_, B> {
+    /// A value beyond a scale lands on its edge.
+    fn pixel(&self, x: f64, y: f64) -> Pixel {
+        let [(left, top), (right, bottom)] = self.frame;
+        (
+            self.chart.x.pixel(x, left, right),
+            self.chart.y.pixel(y, bottom, top),
+        )
+    }
+
+    fn label(&mut self, text: Option<&String>, colour: RGBColor, subject: Corners) {
+        self.labels.taken.push(subject);
+        self.labels.wanted.extend(text.map(|text| Label {
+            text: text.clone(),
+            colour,
+            subject,
+        }));
+    }
+
+    fn series(&mut self, index: usize) -> Result<()> {
+        let (canvas, chart, [(left, top), (right, bottom)]) = (self.canvas, self.chart, self.frame);
+        let colour = chart.series[index].meaning.colour();
+        match &chart.series[index].shape {
+            Shape::Line(points) => self.line(points, symbol(chart, index), colour)?,
+            Shape::Steps(corners, points) => {
+                self.steps(corners, colour)?;
+                let shown = points
+                    .iter()
+                    .filter(|point| chart.y.contains(point.y) && points.len() <= MOST_SYMBOLS);
+                for (x, y) in Vec::from_iter(shown.map(|point| self.pixel(point.x, point.y))) {
+                    canvas.symbol((x, y), 0, colour)?;
+                    self.labels.taken.push([(x - 4, y - 4), (x + 4, y + 4)]);
+                }
+            }
+            Shape::Bars(bars) => {
+                for &(from, to, height) in bars {
+                    let (x, y) = self.pixel(from, height);
+                    // Even a single timing gets a bar that can be seen.
+                    let corners = [
+                        (x, y.min(bottom - 2)),
+                        (self.pixel(to, 0.0).0.max(x + 1), bottom),
+                    ];
+                    canvas.fill(corners, colour.mix(BAR_OPACITY))?;
+                }
+            }
+            &Shape::Level(y, interval) => {
+                let row = |y| self.pixel(0.0, y).1;
+                if let Some([low, high]) = interval {
+                    canvas.fill(
+                        [(left, row(high)), (right, row(low))],
+                        colour.mix(BAND_OPACITY),
+                    )?;
+                }
+                let y = row(y);
+                canvas.line([(left, y), (right, y)], colour, 2)?;
+                self.labels.taken.push([(left, y - 1), (right, y + 1)]);
+            }
+            Shape::Marks(marks) => {
+                for (x, text) in marks.iter().filter(|mark| chart.x.contains(mark.0)) {
+                    let x = self.pixel(*x, 0.0).0;
+                    canvas.dashed([(x, bottom), (x, top)], colour)?;
+                    self.labels.taken.push([(x - 1, top), (x + 1, bottom)]);
+                    self.label(Some(text), colour, [(x - 1, top + 2), (x + 1, top + 18)]);
+                }
+            }
+            Shape::Spans(spans) => {
+                for span in spans {
+                    let [from, to] = span.map(|x| self.pixel(x, 0.0).0);
+                    canvas.fill([(from, top), (to, bottom)], colour.mix(BAND_OPACITY))?;
+                }
+            }
+            Shape::Ring(point) => {
+                let ((x, y), r) = (self.pixel(point.x, point.y), RING_RADIUS);
+                canvas.ring((x, y), r, colour)?;
+                self.label(
+                    point.label.as_ref(),
+                    colour,
+                    [(x - r, y - r), (x + r, y + r)],
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn line(&mut self, points: &[Point], symbol: usize, colour: RGBColor) -> Result<()> {
+        let (canvas, scale) = (self.canvas, &self.chart.y);
+        for pair in points.array_windows::<2>() {
+            if pair.iter().all(|point| scale.contains(point.y)) {
+                let ends = pair.each_ref().map(|point| self.pixel(point.x, point.y));
+                canvas.line(ends, colour, 2)?;
+                self.labels.keep_clear_of(ends);
+            }
+        }
+        for point in points {
+            let (x, y) = self.pixel(point.x, point.y);
+            let mut rows = [y - 5, y + 5];
+            if !scale.contains(point.y) {
+                canvas.polygon((x, y), &[(0, 0), (6, 8), (-6, 8)], colour)?;
+                canvas.line([(x, y + 8), (x, y + 16)], colour, 2)?;
+                rows = [y, y + 16];
+            } else if points.len() <= MOST_SYMBOLS {
+                if let Some(interval) = point.interval {
+                    let [lower, upper] = interval.map(|end| self.pixel(point.x, end).1);
+                    canvas.line([(x, lower), (x, upper)], colour, 1)?;
+                    for end in interval.into_iter().filter(|&end| scale.contains(end)) {
+                        let end = self.pixel(point.x, end).1;
+                        canvas.line([(x - 5, end), (x + 5, end)], colour, 1)?;
+                    }
+                    rows = [rows[0].min(upper), rows[1].max(lower)];
+                }
+                canvas.symbol((x, y), symbol, colour)?;
+            }
+            self.label(
+                point.label.as_ref(),
+                colour,
+                [(x - 5, rows[0]), (x + 5, rows[1])],
+            );
+        }
+        Ok(())
+    }
+
+    fn steps(&mut self, points: &[Point], colour: RGBColor) -> Result<()> {
+        for [point, next] in points.array_windows() {
+            if self.chart.y.contains(point.y) {
+                let ((from, y), (to, next_y)) =
+                    (self.pixel(point.x, point.y), self.pixel(next.x, next.y));
+                self.canvas.line([(from, y), (to + 1, y)], colour, 2)?;
+                self.canvas.line([(to, y), (to, next_y)], colour, 2)?;
+                self.labels
+                    .taken
+                    .push([(to - 1, y.min(next_y)), (to + 1, y.max(next_y))]);
+                // A label much wider than its step would seem to name a neighbour.
+                let label = point.label.as_ref().filter(|_| to - from >= 30);
+                self.label(label, colour, [(from, y - 4), (to, y + 4)]);
+            }
+        }
+        Ok(())
+    }
+}
