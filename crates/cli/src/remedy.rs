@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use ctopt_enforce::ledger::{self, Fault, PlanError};
 use ctopt_planner::words::shown;
 use ctopt_planner::{Error, Remedy, Setting};
 use ctopt_timings::Remedy as FileRemedy;
@@ -16,6 +17,7 @@ pub fn of(error: &anyhow::Error) -> String {
         Some(Error::Timings(error)) => error.remedy().and_then(for_file),
         _ => (error.downcast_ref().and_then(ctopt_timings::Error::remedy)).and_then(for_file),
     };
+    let remedy = remedy.or_else(|| for_ledger(error));
     remedy.map_or(String::new(), |remedy| format!("\n{remedy}"))
 }
 
@@ -45,6 +47,28 @@ fn for_file(remedy: FileRemedy) -> Option<&'static str> {
         FileRemedy::PickClassColumn => "Add --class NAME.",
         FileRemedy::PickTwoSeriesOrClassColumn => {
             "Add --column A,B, or --column TIME --class NAME."
+        }
+        _ => return None,
+    })
+}
+
+fn for_ledger(error: &anyhow::Error) -> Option<&'static str> {
+    if let Some(PlanError::NotEnforced) = error.downcast_ref() {
+        return Some("Run `ctopt solve` again with --enforce, and make the key that it asks for.");
+    }
+    Some(match error.downcast_ref().map(ledger::Error::fault)? {
+        Fault::NamedKeyInFile => "Leave out --key-name.",
+        Fault::Missing => {
+            "Check --ledger, and in a database --key-name. Only for a key that has never been used, run `ctopt ledger new`."
+        }
+        Fault::Exists => {
+            "For a new key, give another --ledger, or in a database another --key-name."
+        }
+        Fault::Damaged(_) => {
+            "Check --ledger. If the ledger is lost, make a new key, and run `ctopt ledger new` for it."
+        }
+        Fault::OtherPlan => {
+            "Give the --plan that it was made from, or make a new key and run `ctopt ledger new` for it."
         }
         _ => return None,
     })

@@ -4,6 +4,7 @@
 //! until the next boundary of its [`Timetable`], plus a random dither.
 
 mod enforcer;
+pub mod ledger;
 mod metrics;
 mod refusal;
 mod release;

@@ -21,6 +21,7 @@ pub mod check;
 pub mod costs;
 mod document;
 pub mod keysize;
+pub mod ledger;
 mod lenient;
 pub mod plan;
 pub mod sweep;

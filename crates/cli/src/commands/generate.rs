@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use ctopt_formats::{audit, buckets, capacity, costs, keysize, plan, sweep};
+use ctopt_formats::{audit, buckets, capacity, costs, keysize, ledger, plan, sweep};
 use ctopt_game::{Adversary, Attack, Bound, Family, Group};
 use ctopt_planner::names::Named;
 use ctopt_planner::words::shown;
@@ -48,6 +48,7 @@ enum Document {
     Audit,
     Capacity,
     Check,
+    Ledger,
 }
 
 pub fn completions(args: CompletionsArgs, mut cli: clap::Command) -> Result<Status> {
@@ -95,6 +96,7 @@ pub fn schema(args: SchemaArgs) -> Result<Status> {
         Document::Sweep => written::<sweep::Sweep>(),
         Document::Audit => written::<audit::Audit>(),
         Document::Capacity => written::<capacity::Capacity>(),
+        Document::Ledger => written::<ledger::Ledger>(),
         Document::Check => written::<super::check::CheckDocument>(),
     };
     output::print(&(serde_json::to_string_pretty(&schema)? + "\n")).map(|()| Status::Done)

@@ -8,6 +8,7 @@ mod check;
 mod generate;
 mod init;
 mod keysize;
+mod ledger;
 mod solve;
 mod sweep;
 
@@ -52,6 +53,8 @@ enum Command {
     Capacity(capacity::Args),
     /// Test a backend, a timing file or a running plan for leaks
     Check(check::Args),
+    /// Start a key's life, or show its budget and its expiry
+    Ledger(ledger::Args),
     /// Write a commented ctopt.toml to start from
     Init(init::Args),
     /// Print a shell's completion script
@@ -79,6 +82,7 @@ pub fn run() -> Result<Status> {
         Command::Audit(args) => audit::run(args),
         Command::Capacity(args) => capacity::run(args),
         Command::Check(args) => check::run(args),
+        Command::Ledger(args) => ledger::run(args),
         Command::Init(args) => init::run(args),
         Command::Completions(args) => generate::completions(args, Cli::command()),
         Command::Man(args) => generate::man(args, Cli::command()),

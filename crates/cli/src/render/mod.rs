@@ -6,6 +6,7 @@ pub mod capacity;
 pub mod costs;
 mod key_needs;
 pub mod keysize;
+pub mod ledger;
 pub mod plan;
 mod setting;
 mod spreadsheet;

@@ -10,6 +10,7 @@ mod commands;
 mod enforced;
 mod formats;
 mod keeping;
+mod ledger;
 mod padder;
 mod plots;
 mod programs;

@@ -1,0 +1,105 @@
+//! `ctopt ledger`: starts a key's life, and shows what is left of it.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use ctopt_enforce::ledger::{self, Location, Terms};
+use ctopt_planner::{files, words};
+
+use crate::exit::Status;
+use crate::output::{self, Output};
+use crate::render;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    /// Start a new key's life, with the plan's whole budget; never overwrites
+    #[command(mut_arg("ledger", |ledger| ledger.required(true)))]
+    New {
+        /// The enforced plan, from `ctopt solve --enforce --json`
+        #[arg(long, value_name = "FILE")]
+        plan: PathBuf,
+        #[command(flatten)]
+        ledger: LedgerFlags,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Show what a key has spent, and when it expires; works while a proxy runs
+    #[command(mut_arg("ledger", |ledger| ledger.required(true)))]
+    Show {
+        #[command(flatten)]
+        ledger: LedgerFlags,
+        #[command(flatten)]
+        output: Output,
+    },
+}
+
+/// The flags that name a ledger. They are parsed after clap, whose errors would repeat a password.
+#[derive(clap::Args)]
+pub struct LedgerFlags {
+    /// The key's ledger: a file, or for a fleet a postgres:// URL, whose password may be in
+    /// PGPASSWORD
+    #[arg(long, value_name = "FILE|URL", value_hint = clap::ValueHint::FilePath)]
+    ledger: Option<OsString>,
+    /// The key's name, which tells keys apart in a database [default: default]
+    #[arg(long, value_name = "NAME", requires = "ledger")]
+    key_name: Option<String>,
+}
+
+impl LedgerFlags {
+    pub fn location(&self) -> Result<Location> {
+        let text = (self.ledger.as_ref().filter(|text| !text.is_empty())).context(
+            "a leaky plan needs its key's ledger; give --ledger, after `ctopt ledger new` for a new key",
+        )?;
+        Ok(Location::parse(text, self.key_name.as_deref())?)
+    }
+}
+
+impl fmt::Debug for LedgerFlags {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("LedgerFlags").finish_non_exhaustive()
+    }
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    match args.command {
+        Command::New {
+            plan,
+            ledger,
+            output,
+        } => new(plan, &ledger.location()?, &output),
+        Command::Show { ledger, output } => show(&ledger.location()?, &output),
+    }
+    .map(|()| Status::Done)
+}
+
+fn new(plan: PathBuf, location: &Location, output: &Output) -> Result<()> {
+    let terms = Terms::of(&files::load_plan(&plan)?).with_context(|| words::shown(&plan))?;
+    output.check(&Vec::from_iter(file_of(location).into_iter().chain([plan])))?;
+    let ledger = ledger::create(location, &terms)?;
+    if !terms.proved() {
+        output::warn(
+            "The proof doesn't cover this plan, as its blinding is not known to be fresh. \
+             `ctopt proxy` takes it only with --allow-unproved.",
+        );
+    }
+    output.emit(&ledger, render::ledger::started(&ledger, location), &[])
+}
+
+fn show(location: &Location, output: &Output) -> Result<()> {
+    output.check(file_of(location).as_slice())?;
+    let ledger = ledger::read(location)?;
+    output.emit(&ledger, render::ledger::describe(&ledger, location), &[])
+}
+
+/// The file that a result must not replace.
+fn file_of(location: &Location) -> Option<PathBuf> {
+    location.path().map(PathBuf::from)
+}

@@ -1,0 +1,194 @@
+//! The thread that visits the ledger for a replica. Nothing else waits on a disk or a database.
+
+use std::fmt;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use tokio::sync::{Notify, mpsc};
+
+use super::purse::{Moment, Purse};
+use super::record::{Record, micros};
+use super::rule::{Ask, Memory};
+use super::{Error, Fault, Location, Store, Terms};
+
+/// How often an idle replica visits, to record the key's age and to see what others have spent.
+const HEARTBEAT: Duration = Duration::from_secs(5);
+/// The pause after a visit that failed.
+const RETRY: Duration = Duration::from_millis(250);
+
+/// Something that whoever runs the service should know about its ledger.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Notice {
+    /// The ledger can't be drawn on. It comes again only if the reason changes.
+    Lost(Error),
+    /// It can be drawn on again.
+    Back,
+    /// It had forgotten at least so many spent queries, which have been put back.
+    RolledBack(u64),
+    /// The database doesn't flush its writes.
+    Volatile,
+}
+
+impl fmt::Display for Notice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Lost(error) => write!(
+                f,
+                "lost the ledger, so requests are refused once the lease is used up: {error}"
+            ),
+            Self::Back => write!(f, "the ledger is back"),
+            Self::RolledBack(queries) => write!(
+                f,
+                "the ledger was rolled back, as by a backup or a failover. {queries} spent queries \
+                 were put back, but others may be lost: replace the key"
+            ),
+            Self::Volatile => write!(
+                f,
+                "the ledger's database runs with `fsync = off`, so a power cut can roll `spent` \
+                 back: turn it on"
+            ),
+        }
+    }
+}
+
+/// What the keeper shares with requests. No lock is held over I/O.
+pub(super) struct Shared {
+    purse: Mutex<Purse>,
+    /// When the visit that is under way began.
+    visiting: Mutex<Option<Instant>>,
+    /// Wakes every waiting request after each visit.
+    pub visited: Notify,
+}
+
+impl Shared {
+    pub fn new(terms: Terms) -> Self {
+        Self {
+            purse: Mutex::new(Purse::new(terms, Moment::now())),
+            visiting: Mutex::new(None),
+            visited: Notify::new(),
+        }
+    }
+
+    pub fn purse(&self) -> MutexGuard<'_, Purse> {
+        self.purse.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn visiting(&self) -> MutexGuard<'_, Option<Instant>> {
+        self.visiting.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub(super) struct Keeper {
+    pub store: Box<dyn Store + Send>,
+    pub location: Location,
+    pub terms: Terms,
+    pub shared: Arc<Shared>,
+    /// Notices that nobody reads are dropped once it is full.
+    pub notices: mpsc::Sender<Notice>,
+    pub seen: Option<Seen>,
+}
+
+/// The last record that this replica wrote, and the key's least age at a moment after that.
+pub(super) struct Seen {
+    record: Record,
+    age: Duration,
+    at: Instant,
+}
+
+impl Seen {
+    fn age_at(&self, now: Instant) -> Duration {
+        self.age + (now - self.at)
+    }
+}
+
+impl Keeper {
+    /// Checks the ledger, and that it can be written, without leasing anything.
+    pub fn first_visit(&mut self) -> Result<(), Fault> {
+        self.visit(0)?;
+        if self.store.is_volatile() {
+            self.tell(Notice::Volatile);
+        }
+        Ok(())
+    }
+
+    /// Visits when the purse runs low and on each heartbeat, until every sender of `calls` is gone.
+    pub fn run(mut self, calls: &Receiver<()>) {
+        let mut trouble = None;
+        let mut due = Instant::now() + self.pause();
+        loop {
+            let call = calls.recv_timeout(due.saturating_duration_since(Instant::now()));
+            if call == Err(RecvTimeoutError::Disconnected) {
+                return;
+            }
+            let queries = self.shared.purse().wanted(Moment::now());
+            if Instant::now() < due && (queries == 0 || trouble.is_some()) {
+                continue;
+            }
+            match self.visit(queries) {
+                Ok(()) => {
+                    if trouble.take().is_some() {
+                        self.tell(Notice::Back);
+                    }
+                    due = Instant::now() + self.pause();
+                }
+                Err(fault) => {
+                    let reason = Some(fault.to_string());
+                    if trouble != reason {
+                        self.tell(Notice::Lost(self.location.error(fault)));
+                    }
+                    (trouble, due) = (reason, Instant::now() + RETRY);
+                }
+            }
+        }
+    }
+
+    /// The time to the next heartbeat. One falls at the key's end, so that the ledger records it.
+    fn pause(&self) -> Duration {
+        let life = self.shared.purse().life_at_last_visit();
+        if life.is_zero() {
+            HEARTBEAT
+        } else {
+            life.min(HEARTBEAT)
+        }
+    }
+
+    fn visit(&mut self, queries: u64) -> Result<(), Fault> {
+        let asked = Moment::now();
+        *self.shared.visiting() = Some(asked.steady);
+        let outcome = self.store.lease(&Ask {
+            terms: &self.terms,
+            queries,
+            memory: self.seen.as_ref().map(|seen| Memory {
+                started_us: seen.record.started_us,
+                spent: seen.record.spent,
+                age_us: micros(seen.age_at(asked.steady)),
+            }),
+        });
+        match &outcome {
+            Ok(lease) => self.shared.purse().receive(lease, asked),
+            Err(_) => self.shared.purse().reachable = false,
+        }
+        *self.shared.visiting() = None;
+        self.shared.visited.notify_waiters();
+
+        let lease = outcome?;
+        if lease.restored > 0 {
+            self.tell(Notice::RolledBack(lease.restored));
+        }
+        // The age is dated after the answer, so that slow answers can't add up to an early end.
+        let at = Instant::now();
+        let remembered = (self.seen.as_ref()).map_or(Duration::ZERO, |seen| seen.age_at(at));
+        self.seen = Some(Seen {
+            age: remembered.max(Duration::from_micros(lease.record.age_us)),
+            record: lease.record,
+            at,
+        });
+        Ok(())
+    }
+
+    fn tell(&self, notice: Notice) {
+        let _ = self.notices.try_send(notice);
+    }
+}

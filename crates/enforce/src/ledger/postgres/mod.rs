@@ -1,0 +1,148 @@
+//! A ledger in PostgreSQL, which a fleet shares. The database's clock is the only one that dates it.
+//!
+//! No statement is prepared and no setting outlasts its transaction, so a pooler may stand between.
+
+mod address;
+mod connection;
+
+use tokio_postgres::Client;
+use tokio_postgres::types::Type;
+
+use super::record::{Micros, Record};
+use super::rule::{Ask, Lease, grant};
+use super::{Fault, Store, Terms};
+pub(super) use address::Address;
+use connection::Connection;
+
+/// A commit must reach the disk, and any synchronous standby, whatever the server's default. The
+/// timeouts keep a replica that froze while it held the row from holding up the others.
+const BEGIN: &str = "
+    BEGIN ISOLATION LEVEL READ COMMITTED;
+    SET LOCAL synchronous_commit = on;
+    SET LOCAL statement_timeout = '5s';
+    SET LOCAL idle_in_transaction_session_timeout = '1s'";
+
+/// `IF NOT EXISTS` alone would fail in a race, and for a role that may insert but not create.
+const CREATE_TABLE: &str = "
+    DO $$ BEGIN
+        PERFORM pg_advisory_xact_lock(hashtext('ctopt_ledger'));
+        IF to_regclass('ctopt_ledger') IS NULL THEN
+            CREATE TABLE IF NOT EXISTS ctopt_ledger (key_name text PRIMARY KEY, record text NOT NULL);
+        END IF;
+    END $$";
+
+const INSERT: &str = "INSERT INTO ctopt_ledger VALUES ($1, $2) ON CONFLICT DO NOTHING";
+const SELECT: &str = "SELECT record FROM ctopt_ledger WHERE key_name = $1";
+const LOCK: &str = "SELECT record FROM ctopt_ledger WHERE key_name = $1 FOR UPDATE";
+const UPDATE: &str = "UPDATE ctopt_ledger SET record = $2 WHERE key_name = $1";
+const CLOCK: &str = "SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint";
+const SKIPS_FSYNC: &str = "SELECT current_setting('fsync') = 'off'";
+
+pub(super) struct Database {
+    address: Address,
+    /// Kept between calls, but never after an error.
+    connection: Option<Connection>,
+    skips_fsync: bool,
+}
+
+impl Database {
+    pub fn new(address: Address) -> Self {
+        Self {
+            address,
+            connection: None,
+            skips_fsync: false,
+        }
+    }
+
+    /// Does `work` for this key in one transaction, and returns once that has been committed.
+    fn transact<T>(
+        &mut self,
+        work: impl AsyncFn(&Client, &str) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        let key_name = &self.address.key_name;
+        let transaction = async |client: &Client| {
+            client.batch_execute(BEGIN).await?;
+            let outcome = work(client, key_name).await?;
+            client.batch_execute("COMMIT").await?;
+            Ok(outcome)
+        };
+        if let Some(kept) = self.connection.take() {
+            match kept.run(transaction) {
+                Ok(outcome) => {
+                    self.connection = Some(kept);
+                    return Ok(outcome);
+                }
+                // The server may have closed it long ago, which is no reason to refuse requests.
+                Err(Fault::Database(_)) => {}
+                Err(fault) => return Err(fault),
+            }
+        }
+        let fresh = Connection::open(&self.address)?;
+        self.skips_fsync = fresh.run(async |client| {
+            Ok(client.query_typed_one(SKIPS_FSYNC, &[]).await?.try_get(0)?)
+        })?;
+        let outcome = fresh.run(transaction)?;
+        self.connection = Some(fresh);
+        Ok(outcome)
+    }
+}
+
+impl Store for Database {
+    fn create(&mut self, terms: &Terms) -> Result<Record, Fault> {
+        self.transact(async |client, key_name| {
+            client.batch_execute(CREATE_TABLE).await?;
+            let record = Record::new(terms, clock(client).await?);
+            match write(client, INSERT, key_name, &record).await? {
+                true => Ok(record),
+                false => Err(Fault::Exists),
+            }
+        })
+    }
+
+    fn read(&mut self) -> Result<(Record, Micros), Fault> {
+        self.transact(async |client, key_name| read(client, SELECT, key_name).await)
+    }
+
+    fn lease(&mut self, ask: &Ask) -> Result<Lease, Fault> {
+        self.transact(async |client, key_name| {
+            let (record, now) = read(client, LOCK, key_name).await?;
+            let lease = grant(record, now, ask)?;
+            match write(client, UPDATE, key_name, &lease.record).await? {
+                true => Ok(lease),
+                false => Err(Fault::Missing),
+            }
+        })
+    }
+
+    fn is_volatile(&self) -> bool {
+        self.skips_fsync
+    }
+}
+
+/// The clock is read after the row, so that it is never behind a write that had to be waited for.
+async fn read(client: &Client, query: &str, key_name: &str) -> Result<(Record, Micros), Fault> {
+    let row = client
+        .query_typed_opt(query, &[(&key_name, Type::TEXT)])
+        .await?;
+    let json: String = row.ok_or(Fault::Missing)?.try_get(0)?;
+    Ok((Record::decode(json.as_bytes())?, clock(client).await?))
+}
+
+/// Whether the statement wrote the key's row.
+async fn write(
+    client: &Client,
+    statement: &str,
+    key_name: &str,
+    record: &Record,
+) -> Result<bool, Fault> {
+    let json = record.encode();
+    let rows = client
+        .execute_typed(statement, &[(&key_name, Type::TEXT), (&json, Type::TEXT)])
+        .await?;
+    Ok(rows == 1)
+}
+
+async fn clock(client: &Client) -> Result<Micros, Fault> {
+    let now: i64 = client.query_typed_one(CLOCK, &[]).await?.try_get(0)?;
+    Ok(now.try_into().unwrap_or(0))
+}

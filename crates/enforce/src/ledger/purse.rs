@@ -1,0 +1,151 @@
+//! The queries that one replica has leased, and whom it may give them to. It does no I/O.
+
+use std::time::{Duration, Instant, SystemTime};
+
+use super::Terms;
+use super::rule::{Lease, refilled, wait_for_one};
+use crate::Refusal;
+
+/// A lease is this share of a burst: a tenth of a second at the full rate. Whole bursts would let
+/// one replica starve the others, and make each restart cost ten times as much.
+const LEASES_IN_A_BURST: u64 = 10;
+
+/// The least time for which a replica stays away once the rate is used up, so that a flood of
+/// requests can't become a flood of writes. What the rate allows meanwhile is not lost.
+const LEAST_REST: Duration = Duration::from_millis(10);
+
+/// What a key has left, as far as this replica knows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Remaining {
+    /// The queries that nobody has leased, and those that this replica holds.
+    pub queries: u64,
+    /// The time until the key expires.
+    pub life: Duration,
+}
+
+/// A moment by both of this machine's clocks. One can't be set back, and the other goes on while
+/// the machine is suspended.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Moment {
+    pub steady: Instant,
+    pub wall: SystemTime,
+}
+
+impl Moment {
+    pub fn now() -> Self {
+        Self {
+            steady: Instant::now(),
+            wall: SystemTime::now(),
+        }
+    }
+
+    /// The time since `earlier`, by whichever clock makes it longer.
+    fn since(self, earlier: Self) -> Duration {
+        let by_wall = self.wall.duration_since(earlier.wall).unwrap_or_default();
+        by_wall.max(self.steady - earlier.steady)
+    }
+}
+
+pub(super) struct Purse {
+    terms: Terms,
+    /// Leased, and not yet given out.
+    held: u64,
+    /// Requests that are waiting for a lease.
+    pub waiting: u64,
+    /// Whether the last visit to the ledger succeeded.
+    pub reachable: bool,
+    /// When the last successful visit began, and what it found.
+    visited: Moment,
+    unleased: u64,
+    life: Duration,
+    /// How long after that visit began the ledger's rate allows nothing.
+    rest: Duration,
+    /// The rate is also kept locally, so that a lone replica passes it by nothing.
+    tokens: f64,
+    tokens_at: Instant,
+}
+
+impl Purse {
+    /// An empty purse, which allows nothing until it has received a lease.
+    pub fn new(terms: Terms, now: Moment) -> Self {
+        Self {
+            held: 0,
+            waiting: 0,
+            reachable: false,
+            visited: now,
+            unleased: 0,
+            life: Duration::ZERO,
+            rest: Duration::ZERO,
+            tokens: terms.burst() as f64,
+            tokens_at: now.steady,
+            terms,
+        }
+    }
+
+    /// Takes in a durable lease. Time is counted from when it was asked for, which errs early.
+    pub fn receive(&mut self, lease: &Lease, asked: Moment) {
+        let (record, terms) = (&lease.record, &self.terms);
+        self.held += lease.queries;
+        self.reachable = true;
+        self.visited = asked;
+        self.unleased = terms.budget.saturating_sub(record.spent);
+        self.life = Duration::from_micros(terms.lifetime_us.saturating_sub(record.age_us));
+        self.rest =
+            wait_for_one(record.tokens, terms).map_or(Duration::ZERO, |wait| wait.max(LEAST_REST));
+    }
+
+    /// Gives out one query, or refuses. `None` means that only the ledger can say.
+    pub fn take(&mut self, now: Moment) -> Option<Result<(), Refusal>> {
+        self.tokens = refilled(self.tokens, now.steady - self.tokens_at, &self.terms);
+        self.tokens_at = now.steady;
+        let remaining = self.remaining(now);
+        let refusal = if remaining.life.is_zero() {
+            Refusal::Lifetime
+        } else if remaining.queries == 0 {
+            Refusal::Budget
+        } else if self.held == 0 && !self.reachable {
+            Refusal::Ledger
+        } else if let Some(retry_after) =
+            wait_for_one(self.tokens, &self.terms).max(self.resting(now).filter(|_| self.held == 0))
+        {
+            Refusal::Rate { retry_after }
+        } else {
+            self.held = self.held.checked_sub(1)?;
+            self.tokens -= 1.0;
+            return Some(Ok(()));
+        };
+        Some(Err(refusal))
+    }
+
+    /// The queries to ask the ledger for now. A lease is topped up once half of it is gone, so that
+    /// steady traffic never waits for a write.
+    pub fn wanted(&self, now: Moment) -> u64 {
+        let burst = self.terms.burst();
+        let lease = burst.div_ceil(LEASES_IN_A_BURST);
+        let is_short = self.waiting > self.held || (1..=lease / 2).contains(&self.held);
+        let may_get =
+            self.unleased > 0 && self.resting(now).is_none() && !self.remaining(now).life.is_zero();
+        match is_short && may_get {
+            true => self.waiting.clamp(lease, burst).saturating_sub(self.held),
+            false => 0,
+        }
+    }
+
+    pub fn remaining(&self, now: Moment) -> Remaining {
+        Remaining {
+            queries: self.unleased + self.held,
+            life: self.life.saturating_sub(now.since(self.visited)),
+        }
+    }
+
+    pub fn life_at_last_visit(&self) -> Duration {
+        self.life
+    }
+
+    /// How much longer the ledger's rate allows nothing, if it doesn't now.
+    fn resting(&self, now: Moment) -> Option<Duration> {
+        let left = self.rest.saturating_sub(now.steady - self.visited.steady);
+        (!left.is_zero()).then_some(left)
+    }
+}

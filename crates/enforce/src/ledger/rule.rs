@@ -1,0 +1,84 @@
+//! The one rule by which every store grants a lease.
+
+use std::time::Duration;
+
+use super::record::{Micros, Record};
+use super::{Fault, Terms};
+
+/// A replica's request for a lease.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Ask<'a> {
+    pub terms: &'a Terms,
+    /// The most queries that it wants. With none, the visit only records the key's age.
+    pub queries: u64,
+    /// Absent until the replica has seen the ledger.
+    pub memory: Option<Memory>,
+}
+
+/// What a running replica knows to be true, whatever the store or its clock now says.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Memory {
+    pub started_us: Micros,
+    /// No less has been spent.
+    pub spent: u64,
+    /// The key is no younger, by a clock that can't be set.
+    pub age_us: Micros,
+}
+
+/// Queries that may be spent once `record` is durable.
+#[derive(Clone, Debug)]
+pub(super) struct Lease {
+    pub queries: u64,
+    pub record: Record,
+    /// The spending that the store had forgotten, and that the replica's memory put back.
+    pub restored: u64,
+}
+
+/// Grants as much of `ask` as the budget, the rate and the lifetime allow at the store's `now`.
+pub(super) fn grant(mut record: Record, now: Micros, ask: &Ask) -> Result<Lease, Fault> {
+    let terms = ask.terms;
+    if record.plan != terms.fingerprint {
+        return Err(Fault::OtherPlan);
+    }
+    let (mut age, mut restored) = (record.age_at(now), 0);
+    match ask.memory {
+        Some(memory) if memory.started_us != record.started_us => return Err(Fault::Replaced),
+        Some(memory) => {
+            age = age.max(memory.age_us);
+            restored = memory.spent.saturating_sub(record.spent);
+        }
+        // Nothing can tell how long the key has lain since the last write.
+        None if now < record.clock_us => {
+            let behind = Duration::from_micros(record.clock_us - now);
+            return Err(Fault::ClockBehind(behind));
+        }
+        None => {}
+    }
+    record.spent += restored;
+
+    let passed = Duration::from_micros(age - record.age_us);
+    let tokens = refilled(record.tokens, passed, terms);
+    let queries = match age < terms.lifetime_us {
+        true => (ask.queries.min(tokens as u64)).min(terms.budget.saturating_sub(record.spent)),
+        false => 0,
+    };
+    record.spent += queries;
+    record.tokens = tokens - queries as f64;
+    (record.age_us, record.clock_us) = (age, now);
+    Ok(Lease {
+        queries,
+        record,
+        restored,
+    })
+}
+
+/// The queries that the rate allows, some time after it allowed `tokens`.
+pub(super) fn refilled(tokens: f64, passed: Duration, terms: &Terms) -> f64 {
+    (tokens + passed.as_secs_f64() * terms.rate).min(terms.burst() as f64)
+}
+
+/// How long until the rate allows a whole query, if it allows none now.
+pub(super) fn wait_for_one(tokens: f64, terms: &Terms) -> Option<Duration> {
+    let seconds = (1.0 - tokens) / terms.rate;
+    (tokens < 1.0).then(|| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+}

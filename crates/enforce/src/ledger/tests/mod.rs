@@ -1,0 +1,19 @@
+//! The rule and the purse on made-up clocks, and the allowance on real files.
+
+mod allowance;
+mod file;
+mod rule;
+
+use super::Terms;
+
+const SECOND: u64 = 1_000_000;
+
+fn terms(budget: u64, rate: f64, lifetime_s: u64) -> Terms {
+    Terms {
+        fingerprint: "f".repeat(32),
+        budget,
+        rate,
+        lifetime_us: lifetime_s.saturating_mul(SECOND),
+        proved: true,
+    }
+}

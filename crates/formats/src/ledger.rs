@@ -1,0 +1,63 @@
+//! What a key has spent and how long it has left, which `ledger new` and `ledger show` write.
+
+use serde::{Deserialize, Serialize};
+
+use crate::lenient::whole;
+use crate::{Document, Tag};
+
+/// What a key's ledger said when it was read. This is a report, and no proxy takes it for a ledger.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(title = "ctopt ledger")
+)]
+pub struct Ledger {
+    /// The kind of document.
+    pub format: Tag<Self>,
+    /// The format's version: 1.
+    pub version: u64,
+    /// Whether the key may still be used.
+    pub state: State,
+    /// The queries that the key may answer in its whole life.
+    #[serde(deserialize_with = "whole")]
+    pub budget: u64,
+    /// The queries that have been leased, whether or not they were then used.
+    #[serde(deserialize_with = "whole")]
+    pub spent: u64,
+    /// `budget` less `spent`.
+    #[serde(deserialize_with = "whole")]
+    pub remaining: u64,
+    /// When the ledger was made, in RFC 3339 and UTC.
+    pub started: String,
+    /// When the key's lifetime ends, in RFC 3339 and UTC. It moves earlier if the clock is set back.
+    pub expires: String,
+    /// The time until then, or 0.
+    pub expires_in_s: f64,
+    /// The most queries a second, over all replicas.
+    pub access_rate: f64,
+    /// The most queries at once.
+    #[serde(deserialize_with = "whole")]
+    pub burst: u64,
+    /// What ties the ledger to its plan, in hex.
+    pub plan_fingerprint: String,
+}
+
+impl Document for Ledger {
+    const FORMAT: &str = "ctopt-ledger";
+}
+
+/// Whether a key may still be used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum State {
+    /// It has queries and time left.
+    Live,
+    /// Its whole budget has been leased.
+    Spent,
+    /// Its lifetime is over.
+    Expired,
+    /// The clock reads earlier than at the ledger's last entry, so no proxy starts.
+    ClockBehind,
+}
