@@ -1,7 +1,7 @@
 //! Ending a long run in good order when a signal comes.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -21,7 +21,6 @@ const ECHO: Duration = Duration::from_millis(500);
 pub struct Interrupt {
     /// Set by a signal. The run may also set it, for reasons of its own.
     pub stop: Arc<AtomicBool>,
-    signalled: Arc<AtomicBool>,
 }
 
 impl Interrupt {
@@ -29,7 +28,6 @@ impl Interrupt {
         let this = Self::default();
         let register = || {
             for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up()) {
-                flag::register(signal, this.signalled.clone())?;
                 flag::register(signal, this.stop.clone())?;
             }
             Signals::new([SIGINT])
@@ -45,10 +43,6 @@ impl Interrupt {
             }
         });
         Ok(this)
-    }
-
-    pub fn happened(&self) -> bool {
-        self.signalled.load(Ordering::Relaxed)
     }
 }
 

@@ -46,8 +46,6 @@ pub enum Code {
     CountsOnly,
     /// A service answered both requests with an error.
     ErrorReplies,
-    /// A few timings miss an enforced plan's deadline.
-    DeadlineMisses,
     /// A longer key was timed well below a shorter one.
     Drift,
     /// A cell has few samples.

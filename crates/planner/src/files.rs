@@ -34,7 +34,7 @@ pub fn open(path: &Path) -> Result<Box<dyn Read>> {
 }
 
 /// Reads to the end, or refuses as soon as the limit is passed.
-pub(crate) fn read_all(reader: impl Read, Mebibytes(limit): Mebibytes) -> Result<Vec<u8>> {
+pub fn read_all(reader: impl Read, Mebibytes(limit): Mebibytes) -> Result<Vec<u8>> {
     let (mut bytes, most) = (Vec::new(), limit << 20);
     (reader.take(most + 1).read_to_end(&mut bytes)).map_err(|error| bad_input!("{error}"))?;
     if bytes.len() as u64 > most {

@@ -97,7 +97,7 @@ pub fn schema(args: SchemaArgs) -> Result<Status> {
         Document::Audit => written::<audit::Audit>(),
         Document::Capacity => written::<capacity::Capacity>(),
         Document::Ledger => written::<ledger::Ledger>(),
-        Document::Check => written::<super::check::CheckDocument>(),
+        Document::Check => written::<ctopt_formats::check::Check>(),
     };
     output::print(&(serde_json::to_string_pretty(&schema)? + "\n")).map(|()| Status::Done)
 }

@@ -1,5 +1,6 @@
 //! The command line. Help, completions and the man pages all come from these definitions.
 
+mod adapter;
 mod audit;
 mod bench;
 mod bucket;
@@ -51,10 +52,12 @@ enum Command {
     Audit(audit::Args),
     /// Find the cores and workers that a load takes, and its latency; needs no threat
     Capacity(capacity::Args),
-    /// Test a backend, a timing file or a running plan for leaks
+    /// Test your program or service, a timing file, a backend or a plan for leaks
     Check(check::Args),
     /// Start a key's life, or show its budget and its expiry
     Ledger(ledger::Args),
+    /// Print a short program that lets `check` and `bench` time your own function
+    Adapter(adapter::Args),
     /// Write a commented ctopt.toml to start from
     Init(init::Args),
     /// Print a shell's completion script
@@ -83,6 +86,7 @@ pub fn run() -> Result<Status> {
         Command::Capacity(args) => capacity::run(args),
         Command::Check(args) => check::run(args),
         Command::Ledger(args) => ledger::run(args),
+        Command::Adapter(args) => adapter::run(args),
         Command::Init(args) => init::run(args),
         Command::Completions(args) => generate::completions(args, Cli::command()),
         Command::Man(args) => generate::man(args, Cli::command()),

@@ -2,10 +2,12 @@
 
 mod duration;
 mod given;
+mod leak_test;
 mod names;
 mod values;
 
 pub use duration::Nanoseconds;
 pub use given::{Given, value};
+pub use leak_test::{Hex, LineKind};
 pub use names::{BackendName, Name};
 pub use values::{Bits, MachineKinds, Positive, SampleCount, Share, Utilization, Whole};

@@ -3,6 +3,7 @@
 pub mod audit;
 pub mod buckets;
 pub mod capacity;
+pub mod check;
 pub mod costs;
 mod key_needs;
 pub mod keysize;

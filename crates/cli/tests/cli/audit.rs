@@ -253,7 +253,7 @@ fn an_enforced_plan_survives_a_stall_and_not_a_greater_residual() {
     let mut costs = sandbox.read_json("costs.json");
     costs["cells"][2]["samples"][0] = json!(900_000_000);
     sandbox.write("costs.json", costs.to_string());
-    assert!(codes(&audit(IN_GROUP, 0)["warnings"]).contains(&"deadline-misses"));
+    assert!(codes(&audit(IN_GROUP, 0)["warnings"]).contains(&"missed-deadlines"));
     (1..20).for_each(|sample| costs["cells"][2]["samples"][sample] = json!(900_000_000));
     sandbox.write("costs.json", costs.to_string());
     let stalled = audit(IN_GROUP, 1);

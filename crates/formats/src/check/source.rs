@@ -29,6 +29,9 @@ pub enum Source {
         key_bits: u32,
         /// Null where the operation ran unblinded.
         blinding: Option<String>,
+        /// The arithmetic kernel that ctopt's own backends ran on.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        kernel: Option<String>,
         /// The meter that was read.
         meter: String,
         /// The seed of the keys, the inputs and their order.

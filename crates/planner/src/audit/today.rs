@@ -136,7 +136,7 @@ impl<'a> Today<'a> {
             return doubts;
         };
         if self.overruns > 0 && !self.too_many_overruns() {
-            doubts.push(Warning::new(Code::DeadlineMisses, self.overran(schedule)));
+            doubts.push(Warning::new(Code::MissedDeadlines, self.overran(schedule)));
         }
         if self.unpadded.is_some() {
             let message = format!(

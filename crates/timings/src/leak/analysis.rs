@@ -105,23 +105,24 @@ pub fn analyse(observations: &[(Class, u64)], design: &Design) -> Analysis {
             tests.iter().filter(|test| test.differs()),
         ))
         .or(keenest);
-    let reach = |test: Option<&Evidence>| {
-        let tick = match grain {
-            Grain::Fine => 0.0,
-            Grain::Ticks(tick) => tick as f64,
-            Grain::Coarse => return None,
-        };
-        let own = test
-            .filter(|_| verdict != Verdict::Inconclusive)?
-            .detectable?;
-        Some(own.max(tick) + design.tolerance as f64)
+    // A test's sensitivity holds only as far as the clock and the number of samples allow.
+    let least = match grain {
+        _ if verdict == Verdict::Inconclusive => None,
+        Grain::Coarse => None,
+        Grain::Ticks(tick) => Some(tick as f64),
+        Grain::Fine => Some(0.0),
     };
+    let own = |test: &Evidence| Some(test.detectable?.max(least?));
+    let reach = |test: Option<&Evidence>| Some(own(test?)? + design.tolerance as f64);
     Analysis {
         verdict,
         coarse: grain == Grain::Coarse,
         means,
         ranks: Evidence::strongest(whole().skip(1)).copied(),
-        deciding: deciding.copied(),
+        deciding: deciding.map(|test| Evidence {
+            detectable: own(test),
+            ..*test
+        }),
         detectable: reach(keenest),
         detectable_mean: reach(tests.first()),
     }

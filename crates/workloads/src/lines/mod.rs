@@ -15,7 +15,8 @@ use num_bigint::BigUint;
 use crate::Error;
 use crate::setup::Draw;
 
-const MAX_SECRET_BYTES: usize = 1 << 16;
+/// The longest secret of a `bytes` line.
+pub const MAX_SECRET_BYTES: usize = 1 << 16;
 
 /// A kind of line, with its sizes.
 #[derive(Clone, Debug, PartialEq, Eq)]

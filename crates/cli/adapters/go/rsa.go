@@ -1,0 +1,22 @@
+import (
+	"crypto/rsa"
+	"math/big"
+)
+
+var keys = map[string]*rsa.PrivateKey{}
+
+// prepare returns the call to time, which gives the message. Whatever is done before that is not timed.
+func prepare(fields [][]byte) func() []byte {
+	number := func(i int) *big.Int { return new(big.Int).SetBytes(fields[i]) }
+	key := keys[string(fields[0])]
+	if key == nil {
+		public := rsa.PublicKey{N: number(0), E: int(number(1).Int64())}
+		key = &rsa.PrivateKey{PublicKey: public, D: number(2), Primes: []*big.Int{number(3), number(4)}}
+		key.Precompute()
+		keys[string(fields[0])] = key
+	}
+	return func() []byte {
+		message, _ := rsa.DecryptPKCS1v15(nil, key, fields[5])
+		return message
+	}
+}

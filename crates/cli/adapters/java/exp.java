@@ -1,0 +1,7 @@
+    /** Returns the call to time, which gives the power. Whatever is done before that is not timed. */
+    static Callable<byte[]> prepare(byte[][] fields) {
+        var base = new BigInteger(1, fields[0]);
+        var exponent = new BigInteger(1, fields[1]);
+        var modulus = new BigInteger(1, fields[2]);
+        return () -> base.modPow(exponent, modulus).toByteArray();
+    }

@@ -1,0 +1,7 @@
+from hashlib import sha256
+
+
+def prepare(fields: list[bytes]) -> Callable[[], object]:
+    """Returns the call to time. Whatever is done before that is not timed."""
+    secret = fields[0]
+    return lambda: sha256(secret).digest()

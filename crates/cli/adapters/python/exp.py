@@ -1,0 +1,6 @@
+
+
+def prepare(fields: list[bytes]) -> Callable[[], object]:
+    """Returns the call to time, which gives the power. Whatever is done before that is not timed."""
+    base, exponent, modulus = (int.from_bytes(field, "big") for field in fields)
+    return lambda: pow(base, exponent, modulus)

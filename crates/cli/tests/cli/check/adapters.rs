@@ -1,0 +1,125 @@
+//! Each adapter, run as it is printed.
+
+use serde_json::Value;
+
+use crate::support::{Sandbox, codes};
+
+/// A sandbox with the adapter in `file`, after running the shell command `build`.
+pub fn with_adapter(
+    arguments: &str,
+    file: &str,
+    edit: impl Fn(String) -> String,
+    build: &str,
+) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        file,
+        edit(sandbox.run(&format!("adapter {arguments}")).ends(0).stdout),
+    );
+    let mut shell = std::process::Command::new("sh");
+    let status = shell
+        .args(["-c", build])
+        .current_dir(sandbox.path(""))
+        .status();
+    assert!(status.unwrap().success(), "{build}");
+    sandbox
+}
+
+/// Whether the example leaks is up to the machine, so this asserts that it was measured.
+fn measured(language: &str, kind: &str, file: &str, build: &str, program: &str) -> Value {
+    let sandbox = with_adapter(
+        &format!("{language} --inputs {kind}"),
+        file,
+        |text| text,
+        build,
+    );
+    let size = if kind == "bytes" {
+        ""
+    } else {
+        "--key-bits 1024"
+    };
+    let flags = format!("--inputs {kind} {size} --samples 100 --timeout 5min --json");
+    let ran = sandbox.run(&format!("check {flags} -- {program}"));
+    assert!([0, 1, 4].contains(&ran.status), "{}", ran.stderr);
+    let result = ran.json();
+    assert_eq!(result["samples"], 200);
+    assert!(result["classes"][0]["mean"].as_f64().unwrap() > 0.0);
+    assert!(codes(&result["warnings"]).is_empty());
+    result
+}
+
+#[test]
+fn a_missing_example_is_refused() {
+    Sandbox::new().refuses("adapter c --inputs rsa", &["no rsa example in c"]);
+    Sandbox::new().refuses("adapter pyton", &["did you mean `python`"]);
+}
+
+#[test]
+#[ignore = "needs Python, with Debian's python3-cryptography"]
+fn python() {
+    for kind in ["bytes", "exp", "rsa"] {
+        let result = measured(
+            "python",
+            kind,
+            "adapter.py",
+            ":",
+            "/usr/bin/python3 adapter.py",
+        );
+        assert!(kind != "exp" || result["verdict"] == "leak");
+    }
+}
+
+#[test]
+#[ignore = "needs Go"]
+fn go() {
+    for kind in ["bytes", "exp", "rsa"] {
+        measured("go", kind, "adapter.go", ":", "go run adapter.go");
+    }
+}
+
+#[test]
+#[ignore = "needs a JDK"]
+fn java() {
+    for kind in ["bytes", "exp"] {
+        measured(
+            "java",
+            kind,
+            "Adapter.java",
+            ":",
+            "java -XX:+UseSerialGC Adapter.java",
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn node() {
+    measured(
+        "node",
+        "bytes",
+        "adapter.js",
+        ":",
+        "node --single-threaded adapter.js",
+    );
+}
+
+#[test]
+#[ignore = "needs rustc on the PATH"]
+fn rust() {
+    measured(
+        "rust",
+        "bytes",
+        "adapter.rs",
+        "rustc -O -g -D warnings adapter.rs",
+        "./adapter",
+    );
+}
+
+#[test]
+#[ignore = "needs a C compiler"]
+fn c() {
+    // The example is the indented part of the header's first comment.
+    let build = "sed -n 's/^ \\*     //p' ctopt.h > main.c && \
+                 cc -std=c99 -O2 -Wall -Wextra -Werror '-Dyours(s,n)=s[n-1]' main.c";
+    measured("c", "bytes", "ctopt.h", build, "./a.out");
+}

@@ -1,0 +1,87 @@
+//! `check`, on synthetic timings and on runs whose verdict no clock can change.
+
+mod adapters;
+mod file;
+mod plan;
+mod program;
+mod taint;
+mod url;
+
+use serde_json::json;
+
+use crate::support::{Ran, Sandbox, codes};
+
+/// Runs a check of real times that should pass. One in a hundred raises a false alarm by design, so
+/// it gets three tries.
+fn passes(sandbox: &Sandbox, arguments: &str) -> Ran {
+    let mut runs = (0..3).map(|_| sandbox.run(arguments));
+    let passed = runs.by_ref().take(2).find(|ran| ran.status == 0);
+    passed.or_else(|| runs.next()).unwrap().ends(0)
+}
+
+#[test]
+fn muddled_requests_are_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.csv", "V1,V2\na,900\nb,910\na,905\nb,915\n");
+    for (arguments, words) in [
+        ("", "--backend"),
+        ("t.csv", "--unit"),
+        ("absent.csv", "absent.csv"),
+        ("t.csv --unit ns --out t.csv", "is an input"),
+        ("t.csv --plan p.json", "cannot be used with"),
+        ("t.csv --meter time", "cannot be used with"),
+        ("--plan p.json --key-bits 512", "cannot be used with"),
+        ("t.csv --seed 1", "--seed cannot be used with a FILE"),
+        ("t.csv -- cat", "a PROGRAM cannot be used with"),
+        ("t.csv --unit ns --resolution 100", "with its unit"),
+        ("t.csv --unit ns --resolution 0ns", "above zero"),
+        ("t.csv --unit cycles --resolution 1ns", "give it in cycles"),
+        ("--key-bits 512 -- cat", "with --inputs bytes"),
+        ("--inputs rsa --group ffdhe2048 -- cat", "--group cannot"),
+        ("--inputs rsa --key-bits 64 -- cat", "choose 512 to"),
+        ("--input-bytes 1e12 -- cat", "choose 1 to"),
+        ("--fixed abc -- cat", "two digits each"),
+        ("--fixed ab --input-bytes 2 -- cat", "--fixed has 1 bytes"),
+        ("--taint --resolution 1ns -- cat", "times nothing"),
+        ("--taint --sarif t.csv -- cat t.csv", "is an input"),
+        ("--taint --sarif a --out a -- cat", "name two files"),
+        ("--url http://127.0.0.1 --request t.csv", "two requests"),
+        ("--backend ct-window", "--key-bits"),
+        (
+            "--backend ct-windo --key-bits 512",
+            "did you mean `ct-window`",
+        ),
+        ("--backend ct-window --key-bits 7", "--key-bits"),
+        (
+            "--backend ct-window --key-bits 512 --time-budget 5",
+            "no unit",
+        ),
+        (
+            "--backend gmp-sec --key-bits 256 --workload ecdh",
+            "can't run ecdh",
+        ),
+    ] {
+        sandbox.refuses(&format!("check {arguments}"), &[words]);
+    }
+}
+
+#[test]
+fn a_backend_runs_two_tests_and_two_controls() {
+    let arguments = "check --backend leaky-window --key-bits 512 --samples 3 --seed 9 --json";
+    let result = Sandbox::new().run(arguments).ends(4).json();
+    let tests = result["tests"].as_array().unwrap();
+    let roles: Vec<_> = tests.iter().map(|test| &test["role"]).collect();
+    assert_eq!(roles, ["test", "test", "null-control", "known-leak"]);
+    assert!(tests.iter().all(|test| test["classes"][1]["samples"] == 3));
+    assert_eq!(
+        (&result["blinding"], &result["seed"]),
+        (&json!("squared"), &json!(9))
+    );
+}
+
+#[test]
+fn a_leaky_backend_that_shows_nothing_is_not_called_constant_time() {
+    let arguments = "check --backend scatter-gather --workload paillier-encrypt --key-bits 512 --samples 100 --json";
+    let result = passes(&Sandbox::new(), arguments).json();
+    assert_eq!(codes(&result["warnings"]), ["not-constant-time"]);
+}

@@ -1,0 +1,152 @@
+//! Plans, run on their backends.
+
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::support::{Sandbox, THREAT, cell, codes, has};
+
+fn plan(boundaries: &[u64]) -> Value {
+    json!({"format": "ctopt-plan", "version": 1, "unit": "ns", "workload": "exp",
+        "key": {"family": "safe-prime"}, "blinding": "squared",
+        "choice": {"backend": "leaky-window", "constant_time": false, "key_bits": 542,
+            "boundaries": boundaries, "max_queries": 2, "mean_cost": 1e6}})
+}
+
+fn with_plan(plan: &Value) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("plan.json", plan.to_string());
+    sandbox
+}
+
+/// A whole plan, as `solve` writes it with these flags.
+pub fn solved(flags: &str) -> Value {
+    let cells = [cell("leaky-window", 900, 1_000_000)];
+    let threat = "--reference-bits 512 --key-lifetime 1day --access-rate 1000/s";
+    Sandbox::with_cells(&cells).json(&format!("solve {threat} --costs costs.json {flags}"))
+}
+
+#[test]
+fn a_plan_is_run_to_its_buckets_but_never_past_the_time_budget() {
+    let hour = 3_600_000_000_000;
+    let arguments = "check --plan plan.json --samples 4 --time-budget 50min --json";
+    let result = with_plan(&plan(&[1, hour, 2 * hour]))
+        .run(arguments)
+        .ends(4)
+        .json();
+    assert_eq!(result["released"], json!([0, 4, 0]));
+    assert_eq!(
+        (&result["overruns"], &result["samples"]),
+        (&json!(0), &json!(4))
+    );
+    assert_eq!(codes(&result["warnings"]), ["slower-than-planned"]);
+}
+
+#[test]
+fn a_plan_is_run_with_the_blinding_that_it_was_priced_with() {
+    for blinding in ["squared", "fresh"] {
+        let sandbox = Sandbox::new();
+        let inputs = format!("{THREAT} --backend leaky-window --costs costs.json");
+        let small = "--workload ecdh --key-bits 384 --samples 3";
+        let inputs = inputs.replace("2048", "256");
+        sandbox
+            .run(&format!("bench {inputs} {small} --blinding {blinding}"))
+            .ends(0);
+        let mut plan = sandbox.json(&format!("solve {inputs} --workload ecdh"));
+        plan["choice"]["boundaries"] = json!([1, 2]);
+        plan["choice"]["buckets"] = json!(2);
+        let result = with_plan(&plan)
+            .run("check --plan plan.json --samples 1 --json")
+            .ends(1)
+            .json();
+        assert_eq!(result["blinding"], blinding);
+    }
+}
+
+#[test]
+fn a_plan_that_overruns_fails() {
+    let ran = with_plan(&plan(&[1, 2]))
+        .run("check --plan plan.json --samples 4")
+        .ends(1);
+    has(
+        &ran.stdout,
+        &[
+            "14 operations ended after the last boundary",
+            "4 on fresh keys",
+        ],
+    );
+}
+
+#[test]
+fn a_constant_time_plan_gets_its_backend_tested() {
+    let mut plan = plan(&[]);
+    plan["choice"]["backend"] = json!("ct-window");
+    plan["choice"]["constant_time"] = json!(true);
+    let result = with_plan(&plan)
+        .run("check --plan plan.json --samples 3 --json")
+        .ends(4)
+        .json();
+    assert_eq!(
+        (&result["released"], &result["overruns"]),
+        (&json!([]), &json!(0))
+    );
+    assert_eq!(result["tests"][0]["test"], "keys");
+}
+
+#[test]
+fn a_plan_that_cant_be_run_says_why() {
+    for (pointer, value, words) in [
+        ("/unit", json!("instructions"), "--meter time"),
+        ("/version", json!(2), "version 2"),
+        ("/choice", Value::Null, "solve again"),
+        ("/choice/backend", json!("my-hsm"), "time your own server"),
+    ] {
+        let mut plan = plan(&[1, 2]);
+        *plan.pointer_mut(pointer).unwrap() = value;
+        with_plan(&plan).refuses("check --plan plan.json", &["plan.json", words]);
+    }
+}
+
+#[test]
+fn an_unsafe_plan_fails_with_its_margin() {
+    let mut cut = solved("");
+    (cut["choice"]["key_bits"], cut["choice"]["exponent_bits"]) = (json!(512), json!(511));
+    let sandbox = with_plan(&cut);
+    let result = sandbox.run("check --plan plan.json --json").ends(1).json();
+    assert_eq!(result["reason"], "unsafe-plan");
+    assert!(result["margin_bits"].as_f64().unwrap() < -10.0);
+    let text = sandbox.run("check --plan plan.json").ends(1).stdout;
+    has(&text, &["Unsafe plan: the margin is -"]);
+    assert!(!text.contains("has paid"));
+
+    for (field, value) in [("max_queries", Value::Null), ("exponent_bits", json!(256))] {
+        let mut plan = solved("");
+        plan["choice"][field] = value;
+        has(
+            &with_plan(&plan)
+                .run("check --plan plan.json")
+                .ends(1)
+                .stdout,
+            &[field],
+        );
+    }
+}
+
+#[test]
+fn a_wait_that_the_machine_holds_up_draws_a_warning() {
+    let sandbox = with_plan(&plan(&[1, 50_000_000, 500_000_000]));
+    let mut command = sandbox.command("check --plan plan.json --samples 2 --json --out out.json");
+    let mut child = command
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    while child.try_wait().unwrap().is_none() {
+        let pause = format!(
+            "kill -STOP {0}; sleep 0.06; kill -CONT {0}; sleep 0.02",
+            child.id()
+        );
+        Command::new("sh").args(["-c", &pause]).status().unwrap();
+    }
+    assert!(codes(&sandbox.read_json("out.json")["warnings"]).contains(&"late-releases"));
+}

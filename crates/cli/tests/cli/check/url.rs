@@ -1,0 +1,220 @@
+//! Services on loopback, which the tests start.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::sync::Arc;
+use std::thread::{sleep, spawn};
+use std::time::Duration;
+
+use serde_json::json;
+
+use super::passes;
+use super::plan::solved;
+use crate::support::{Sandbox, codes, has};
+
+/// From a request's head and body, the reply's status line and headers, and its delay in ms.
+type Handler = dyn Fn(&str, &str) -> (&'static str, u64) + Send + Sync;
+
+/// Starts a service, and returns the arguments that check it with the requests `a` and `b`.
+fn serve(handler: impl Fn(&str, &str) -> (&'static str, u64) + Send + Sync + 'static) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (address, handler) = (listener.local_addr().unwrap(), Arc::new(handler));
+    spawn(move || {
+        for stream in listener.incoming().flatten() {
+            let handler = handler.clone();
+            spawn(move || answer(&stream, &*handler));
+        }
+    });
+    format!("check --url http://{address}/op?x=1 --request a --request b")
+}
+
+fn answer(mut stream: &TcpStream, handler: &Handler) -> std::io::Result<()> {
+    let mut reader = BufReader::new(stream);
+    loop {
+        let (mut head, mut body) = (String::new(), [0]);
+        while !head.ends_with("\r\n\r\n") && reader.read_line(&mut head)? > 0 {}
+        reader.read_exact(&mut body)?;
+        let (status, delay) = handler(&head, &String::from_utf8_lossy(&body));
+        sleep(Duration::from_millis(delay));
+        stream.write_all(format!("HTTP/1.1 {status}\r\nContent-Length: 2\r\n\r\nok").as_bytes())?;
+        if status.contains("Connection: close") {
+            return Ok(());
+        }
+    }
+}
+
+fn sandbox() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("a", "a");
+    sandbox.write("b", "b");
+    sandbox
+}
+
+/// A sandbox with an enforced plan that has these boundaries, in ms.
+fn with_plan(boundaries: [u64; 2], residual: &str) -> Sandbox {
+    let mut plan = solved(&format!(
+        "--enforce --residual {residual} --dither {residual}"
+    ));
+    plan["choice"]["boundaries"] = json!(boundaries.map(|ms| ms * 1_000_000));
+    plan["choice"]["buckets"] = json!(2);
+    let sandbox = sandbox();
+    sandbox.write("plan.json", plan.to_string());
+    sandbox
+}
+
+#[test]
+fn a_request_that_takes_longer_is_a_leak() {
+    let check = serve(|_, body| {
+        if body == "b" {
+            ("400 Bad", 20)
+        } else {
+            ("200 OK", 0)
+        }
+    });
+    let ran = sandbox().run(&format!("{check} --samples 40")).ends(1);
+    has(
+        &ran.stdout,
+        &["replies to request B take", "b, 40 × status 400"],
+    );
+    has(&ran.stderr, &["mostly got status 200, and request B 400"]);
+    let result = sandbox().run(&format!("{check} --samples 1 --json")).json();
+    assert_eq!(codes(&result["warnings"]), ["statuses-differ"]);
+}
+
+#[test]
+fn a_pass_says_what_it_could_have_seen_and_requests_are_sent_as_given() {
+    let check = serve(|head, _| {
+        let wanted = [
+            "PUT /op?x=1 HTTP/1.1\r",
+            "\nx-key: a b\r",
+            "\nhost: mine\r",
+            "\nx-empty: \r",
+        ];
+        match wanted.iter().all(|part| head.contains(part)) && !head.contains("user-agent") {
+            true => ("200 OK\r\nConnection: close", 0),
+            false => ("404 Not Found", 0),
+        }
+    });
+    let flags = "-X PUT -H 'X-Key: a b' -H Host:mine -H User-Agent: -H 'X-Empty;' --samples 100";
+    let text = passes(&sandbox(), &format!("{check} {flags}")).stdout;
+    has(
+        &text,
+        &["would have shown nine times in ten", "100 × status 200"],
+    );
+}
+
+#[test]
+fn a_request_that_never_reaches_the_operation_is_no_pass() {
+    for status in ["404 Not Found", "308 Moved\r\nLocation: /elsewhere"] {
+        let check = serve(move |_, _| (status, 0));
+        let run = || {
+            sandbox()
+                .run(&format!("{check} --samples 100 --json"))
+                .json()
+        };
+        let results = [run(), run(), run()];
+        assert!(
+            results
+                .iter()
+                .all(|result| result["verdict"] != "no-leak-found")
+        );
+        assert!(
+            results
+                .iter()
+                .any(|result| result["reason"] == "not-served")
+        );
+        assert_eq!(codes(&results[0]["warnings"]), ["error-replies"]);
+    }
+}
+
+#[test]
+fn refusals_are_left_out_of_the_times_and_tested_themselves() {
+    let check = serve(|_, body| {
+        (
+            if body == "b" {
+                "429 Slow\r\nRetry-After: 0"
+            } else {
+                "200 OK"
+            },
+            0,
+        )
+    });
+    let result = sandbox()
+        .run(&format!("{check} --samples 12 --json"))
+        .ends(1)
+        .json();
+    assert_eq!(
+        (&result["test"], &result["effect"]),
+        (&json!("refused"), &json!(1.0))
+    );
+    assert!(codes(&result["warnings"]).contains(&"requests-refused"));
+
+    let same = check.replace("--request b", "--request a");
+    let result = sandbox()
+        .run(&format!("{same} --samples 1 --json"))
+        .ends(4)
+        .json();
+    assert_eq!(codes(&result["warnings"]), ["same-requests"]);
+}
+
+#[test]
+fn a_service_that_cant_be_timed_gets_an_error() {
+    let silent = serve(|_, _| ("200 OK", 600_000));
+    let garbled = serve(|_, _| ("nonsense", 0));
+    for (arguments, words) in [
+        (format!("{silent} --timeout 0.2s"), "raise --timeout"),
+        (garbled.clone(), "no whole reply came from"),
+        (garbled.replace("http:", "https:"), "where TLS ends"),
+        (garbled.replace("http://", ""), "the URL"),
+        (garbled.replace("//", "//me:secret@"), "`Authorization`"),
+        (format!("{garbled} -H nonsense"), "`Name: value`"),
+        (format!("{garbled} -H 'A: b\rc'"), "control character"),
+        (format!("{garbled} -H Content-Length:1"), "its own length"),
+        (format!("{garbled} -X 'A B'"), "no HTTP method"),
+        (format!("{garbled} --out a"), "is an input"),
+    ] {
+        sandbox().refuses(&arguments, &[words]);
+    }
+    let sandbox = sandbox();
+    sandbox.write("plan.json", solved("").to_string());
+    sandbox.refuses(&format!("{garbled} --plan plan.json"), &["--enforce"]);
+}
+
+#[test]
+fn under_a_plan_an_early_reply_or_another_bucket_or_lateness_is_a_leak() {
+    let run = |boundaries, handler: fn(&str, &str) -> (&'static str, u64)| {
+        let arguments = format!("{} --plan plan.json --samples 40 --json", serve(handler));
+        with_plan(boundaries, "10us").run(&arguments).ends(1).json()
+    };
+    let early = run([60_000, 70_000], |_, _| ("200 OK", 0));
+    assert_eq!(
+        (&early["reason"], &early["early"]),
+        (&json!("early-reply"), &json!(160))
+    );
+
+    let slow_b = |_: &str, body: &str| ("200 OK", if body == "b" { 40 } else { 1 });
+    let share = &run([1, 40], slow_b)["tests"][0];
+    assert_eq!(
+        (&share["test"], &share["verdict"]),
+        (&json!("in bucket 2"), &json!("leak"))
+    );
+    assert_eq!(run([1, 60_000], slow_b)["test"], "lateness");
+}
+
+#[test]
+fn under_a_plan_the_residual_and_missed_deadlines_are_paid_for() {
+    let turn = std::sync::atomic::AtomicU64::new(0);
+    let check = serve(move |_, body| {
+        let missed = turn
+            .fetch_add(1, std::sync::atomic::Ordering::Relaxed)
+            .is_multiple_of(7);
+        (
+            if missed { "504 Late" } else { "200 OK" },
+            2 + u64::from(body == "b"),
+        )
+    });
+    let arguments = format!("{check} --plan plan.json --samples 100 --json");
+    let result = passes(&with_plan([1, 2], "5ms"), &arguments).json();
+    assert!(result["detectable"].as_f64().unwrap() > 5e6);
+    assert!(codes(&result["warnings"]).contains(&"missed-deadlines"));
+}

@@ -1,0 +1,119 @@
+//! A stored plan, with its safety worked out again.
+
+use ctopt_formats::check::{Reason, Releases, Source};
+use ctopt_formats::plan::{Candidate, Enforce, Plan};
+use ctopt_formats::{Code, Unit, Warning};
+use ctopt_game::{Review, ReviewError};
+use ctopt_planner::words;
+
+use crate::effort::Watch;
+use crate::error::{Error, Result};
+use crate::results::Results;
+use crate::subject::Subject;
+
+/// A measured mean this many times the planned one draws a warning. It is `audit`'s default
+/// tolerance.
+const SLOWER: f64 = 1.1;
+
+/// What a plan chose, and whether that is safe.
+#[derive(Clone, Debug)]
+pub struct Stored {
+    pub choice: Candidate,
+    pub enforce: Option<Enforce>,
+    /// Absent where the plan was trimmed of its threat.
+    pub margin_bits: Option<f64>,
+    pub flaws: Vec<String>,
+}
+
+impl Stored {
+    pub fn read(plan: &Plan) -> Result<Self> {
+        let review = match Review::of(plan) {
+            Ok(review) => Some(review),
+            Err(ReviewError::NoThreat) => None,
+            Err(error) => return Err(Error::plan(error)),
+        };
+        let choice = (plan.choice.clone()).ok_or_else(|| Error::plan(ReviewError::NoChoice))?;
+        let flaws = review.iter().flat_map(|review| &review.flaws);
+        let flaws: Vec<_> = flaws.map(ToString::to_string).collect();
+        if flaws.is_empty() && plan.unit != Unit::Ns {
+            return Err(Error::PlanInCounts(plan.unit));
+        }
+        if choice.mean_cost <= 0.0 {
+            return Err(Error::plan(
+                "`choice.mean_cost` is not above zero; solve again",
+            ));
+        }
+        Ok(Self {
+            enforce: plan.enforce.filter(|_| !choice.constant_time),
+            choice,
+            margin_bits: review.map(|review| review.margin_bits),
+            flaws,
+        })
+    }
+
+    /// The subject for a plan with flaws. No measurement could save it, so none is taken.
+    pub fn refuted(&self, source: Source) -> Box<dyn Subject> {
+        let mut results = Results::new(source, Vec::new());
+        results.reason = Reason::UnsafePlan;
+        (results.margin_bits, results.flaws) = (self.margin_bits, self.flaws.clone());
+        Box::new(Refuted(results))
+    }
+
+    /// What the plan expects of its releases, with nothing measured yet.
+    pub fn planned(&self) -> Releases {
+        Releases {
+            boundaries: self.choice.boundaries.clone(),
+            enforce: self.enforce,
+            planned_mean_cost: self.choice.mean_cost,
+            planned_mean_compute: Some(self.choice.mean_compute).filter(|&mean| mean > 0.0),
+            ..Releases::default()
+        }
+    }
+
+    /// Adds to a run's results how it kept to the plan, and whether the plan is known to be safe.
+    pub fn complete(&self, mut results: Results, releases: Releases) -> Results {
+        let ratio = releases.mean_cost.unwrap_or(0.0) / releases.planned_mean_cost;
+        if ratio > SLOWER {
+            let message = format!(
+                "An operation costs {} more here than the plan says. Measure on this machine and \
+                 solve again, with more headroom if it is noisy.",
+                words::percent(ratio - 1.0)
+            );
+            (results.warnings).push(Warning::new(Code::SlowerThanPlanned, message));
+        }
+        let missed = releases.overruns + releases.overruns_on_test_keys;
+        if missed > 0 && self.enforce.is_some() {
+            let message = format!(
+                "{} missed the deadline. That is no leak, but each such client gets an error. If it \
+                 happens often, solve again with a higher ceiling.",
+                words::counted(missed, "operation")
+            );
+            (results.warnings).push(Warning::new(Code::MissedDeadlines, message));
+        }
+        let unknown = self.margin_bits.is_none() && !self.choice.constant_time;
+        if unknown && results.reason == Reason::NoDifference {
+            results.reason = Reason::SafetyUnknown;
+        }
+        (results.margin_bits, results.releases) = (self.margin_bits, Some(releases));
+        results
+    }
+}
+
+struct Refuted(Results);
+
+impl Subject for Refuted {
+    fn sample(&mut self, _: usize, _: &mut Watch<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    fn results(&self) -> Results {
+        self.0.clone()
+    }
+}
+
+pub fn mean(values: impl Iterator<Item = u64>) -> Option<f64> {
+    let (count, sum) = values.fold((0.0, 0.0), |(count, sum), value| {
+        (count + 1.0, sum + value as f64)
+    });
+    (count > 0.0).then(|| sum / count)
+}

@@ -1,0 +1,7 @@
+//! The things whose costs can be compared.
+
+pub mod backend;
+pub mod file;
+pub mod plan;
+pub mod program;
+pub mod url;

@@ -1,0 +1,117 @@
+//! Timing requests on one connection, which is made outside the timed region.
+
+use std::pin::pin;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use http_body_util::{BodyExt, Full};
+use hyper::body::Bytes;
+use hyper::client::conn::http1::{self, SendRequest};
+use hyper::header::RETRY_AFTER;
+use hyper_util::rt::TokioIo;
+use tokio::net::TcpStream;
+use tokio::runtime::{Builder, Runtime};
+
+use super::service::{Prepared, Service};
+use crate::effort::POLL;
+use crate::error::{Error, Result};
+
+/// One reply. Times are in ns from just before the request was sent.
+#[derive(Clone, Copy, Debug)]
+pub struct Reply {
+    pub status: u16,
+    /// Until its status and headers had come.
+    pub head: u64,
+    /// Until its last byte had.
+    pub whole: u64,
+    pub retry_after: Option<Duration>,
+}
+
+pub struct Client {
+    url: String,
+    address: String,
+    requests: [Prepared; 2],
+    time_limit: Duration,
+    runtime: Runtime,
+    connection: Option<SendRequest<Full<Bytes>>>,
+}
+
+impl Client {
+    pub fn new(service: &Service) -> Result<Self> {
+        let (address, requests) = service.prepare()?;
+        Ok(Self {
+            url: service.url.clone(),
+            address,
+            requests,
+            time_limit: service.time_limit,
+            runtime: Builder::new_current_thread().enable_all().build()?,
+            connection: None,
+        })
+    }
+
+    /// Sends the first or the second request. There is no reply if `stop` is set meanwhile.
+    pub fn send(&mut self, which: usize, stop: &AtomicBool) -> Result<Option<Reply>> {
+        let (request, start) = (&self.requests[which], Instant::now());
+        let failed = |what: &str, error: &dyn std::error::Error| {
+            let cause = error
+                .source()
+                .map_or(String::new(), |cause| format!(": {cause}"));
+            let url = &self.url;
+            Error::Service(format!(
+                "{what} {url}: {error}{cause}; check that it is running and speaks HTTP/1.1"
+            ))
+        };
+        let attempt = async {
+            // The server may have closed a connection that was kept, and so gets a second try.
+            if let Some(kept) = &mut self.connection
+                && let Ok(reply) = exchange(kept, request.clone()).await
+            {
+                return Ok(reply);
+            }
+            let fresh = connect(&self.address).await;
+            let fresh =
+                (self.connection).insert(fresh.map_err(|e| failed("can't connect to", &e))?);
+            (exchange(fresh, request.clone()).await)
+                .map_err(|e| failed("no whole reply came from", &e))
+        };
+        self.runtime.block_on(async {
+            let mut attempt = pin!(attempt);
+            loop {
+                match tokio::time::timeout(POLL, &mut attempt).await {
+                    Ok(reply) => return reply.map(Some),
+                    Err(_) if stop.load(Ordering::Relaxed) => return Ok(None),
+                    Err(_) if start.elapsed() < self.time_limit => {}
+                    Err(_) => return Err(Error::NoReply(self.url.clone(), self.time_limit)),
+                }
+            }
+        })
+    }
+}
+
+async fn connect(address: &str) -> std::io::Result<SendRequest<Full<Bytes>>> {
+    let stream = TcpStream::connect(address).await?;
+    stream.set_nodelay(true)?;
+    let handshake = http1::handshake(TokioIo::new(stream)).await;
+    let (sender, connection) = handshake.map_err(std::io::Error::other)?;
+    tokio::spawn(connection);
+    Ok(sender)
+}
+
+async fn exchange(
+    sender: &mut SendRequest<Full<Bytes>>,
+    request: Prepared,
+) -> hyper::Result<Reply> {
+    sender.ready().await?;
+    let start = Instant::now();
+    let mut response = sender.send_request(request).await?;
+    let head = start.elapsed();
+    while response.frame().await.transpose()?.is_some() {}
+    let whole = start.elapsed();
+    let seconds = (response.headers().get(RETRY_AFTER)).and_then(|v| v.to_str().ok()?.parse().ok());
+    Ok(Reply {
+        status: response.status().as_u16(),
+        head: head.as_nanos() as u64,
+        whole: whole.as_nanos() as u64,
+        retry_after: seconds.map(Duration::from_secs),
+    })
+}
