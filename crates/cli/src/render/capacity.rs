@@ -40,15 +40,16 @@ pub fn add_to(text: &mut Text, capacity: &Capacity) {
         capacity.max_utilization,
         capacity.max_p99,
     );
-    text.heading(
-        match capacity.rows.iter().any(|row| row.workers.is_some()) {
-            true => format!("To serve {} of {demand}:", capacity.workload),
-            false => format!(
-                "No number of workers can serve {} of {demand}.",
-                capacity.workload
-            ),
-        },
-    );
+    let workload = &capacity.workload;
+    let first_served = (capacity.rows.iter()).find_map(|row| Some((row, row.cores?)));
+    text.heading(match first_served {
+        Some((row, cores)) => format!(
+            "{workload} takes {} for {demand}, on {}.",
+            words::counted(cores, "core"),
+            label(row)
+        ),
+        None => format!("No number of workers can serve {workload} for {demand}."),
+    });
     let time = |ns: f64| words::cost(ns, capacity.unit);
     let or_none = |value: Option<String>| value.unwrap_or_else(|| "-".to_owned());
     let with_ratio = |value: Option<String>, ratio: Option<f64>| match ratio
