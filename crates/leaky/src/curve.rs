@@ -1,5 +1,6 @@
 //! Curve points in the tables of fresh blinding.
 
+use ctopt_ctcore::Kernel;
 use ctopt_ctcore::curve::{Curve, Point};
 
 use crate::blinding::Packed;
@@ -16,5 +17,9 @@ impl Packed for Curve {
 
     fn load(&self, point: &mut Point, row: &[u64]) {
         point.limbs_mut().copy_from_slice(&row[..self.words()]);
+    }
+
+    fn scan_kernel(&self) -> Kernel {
+        self.field().kernel()
     }
 }

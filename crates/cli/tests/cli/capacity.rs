@@ -40,7 +40,12 @@ fn each_cell_gets_a_row_with_no_threat_and_the_answer_repeats() {
     assert_eq!(capacity, sandbox.json(command));
     has(
         &sandbox.run(command).ends(0).stdout,
-        &["takes 8 cores for 5,000/s", "20 ms", "15 (1.88×)", "protect no key"],
+        &[
+            "takes 8 cores for 5,000/s",
+            "20 ms",
+            "15 (1.88×)",
+            "protect no key",
+        ],
     );
 }
 

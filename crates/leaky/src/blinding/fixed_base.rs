@@ -2,21 +2,23 @@
 //! with Precomputation".
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use ctopt_ctcore::exp::{Monoid, digit};
-use ctopt_ctcore::{Nat, word};
+use ctopt_ctcore::{Kernel, Nat};
 use zeroize::Zeroizing;
 
-/// The exponent bits that one look-up covers. On Zen 3, six are within 5% of five at 2078 and
-/// 3102 bits and on P-384, for twice the table.
-const TEETH: usize = 5;
+/// The exponent bits that one look-up covers. On Zen 5, at 2048 to 3102 bits and on curves, six
+/// take 2% to 14% less time than five. With seven, a comb outgrows the first-level cache.
+const TEETH: usize = 6;
 
-/// More combs save only squarings, and these leave one for every eight multiplications.
+/// More combs save only squarings, and these leave one for every eight multiplications. Sixteen
+/// save about 3% more, for twice the table.
 const COMBS: usize = 8;
 
-/// Rows are scanned this many words at a time, which the compiler keeps in vector registers.
-const BLOCK: usize = 8;
+/// The words in a cache line, and in the widest vector.
+const LINE: usize = 8;
 
 /// A monoid whose elements can be kept as words, in constant time.
 pub trait Packed: Monoid {
@@ -28,6 +30,12 @@ pub trait Packed: Monoid {
 
     /// Reads what [`store`](Self::store) wrote.
     fn load(&self, element: &mut Self::Element, row: &[u64]);
+
+    /// The kernel that scans this monoid's tables.
+    #[doc(hidden)]
+    fn scan_kernel(&self) -> Kernel {
+        Kernel::detect()
+    }
 }
 
 /// A group that can raise a fixed base to a secret power. Every [`Packed`] monoid can.
@@ -48,29 +56,66 @@ pub trait Group: Monoid {
 #[derive(Clone)]
 pub struct FixedBase {
     /// Row `i` of comb `c` is the product, over the set bits `t` of `i`, of the base to the power
-    /// `2^((c * TEETH + t) * spacing)`.
-    rows: Arc<Zeroizing<Vec<u64>>>,
+    /// `2^(t * columns + c * spacing)`.
+    rows: Arc<Lines>,
     pub(super) bits: usize,
 }
 
-fn spacing(bits: usize) -> usize {
-    bits.div_ceil(COMBS * TEETH)
+/// The exponent is read as [`TEETH`] lines of `columns` bits. One look-up covers a column, and one
+/// comb serves `spacing` columns in a row.
+struct Grid {
+    columns: usize,
+    spacing: usize,
+}
+
+impl Grid {
+    fn new(bits: usize) -> Self {
+        let columns = bits.div_ceil(TEETH).max(1);
+        let spacing = columns.div_ceil(COMBS);
+        Self { columns, spacing }
+    }
+}
+
+/// Words that start on a cache line, since a vector load that spans two is much slower.
+struct Lines(Zeroizing<Vec<u64>>);
+
+impl Lines {
+    fn zeros(count: usize) -> Self {
+        Self(Zeroizing::new(vec![0; count + LINE]))
+    }
+
+    fn range(&self) -> Range<usize> {
+        let start = (self.0.as_ptr().addr() / 8).wrapping_neg() % LINE;
+        start..start + self.0.len() - LINE
+    }
+
+    fn words(&self) -> &[u64] {
+        &self.0[self.range()]
+    }
+
+    fn words_mut(&mut self) -> &mut [u64] {
+        let range = self.range();
+        &mut self.0[range]
+    }
 }
 
 impl<M: Packed> Group for M {
     fn tabulate(&mut self, base: &M::Element, bits: usize) -> FixedBase {
-        let stride = self.words().next_multiple_of(BLOCK);
-        let mut rows = Zeroizing::new(vec![0; (COMBS * stride) << TEETH]);
+        let Grid { columns, spacing } = Grid::new(bits);
+        let stride = self.words().next_multiple_of(LINE);
+        let mut rows = Lines::zeros((columns.div_ceil(spacing) * stride) << TEETH);
         let (mut tooth, mut entry, identity) = (base.clone(), base.clone(), self.identity());
-        for comb in rows.chunks_mut(stride << TEETH) {
+        for comb in rows.words_mut().chunks_mut(stride << TEETH) {
             self.store(comb, &identity);
-            for half in (0..TEETH).map(|t| 1 << t) {
+        }
+        for half in (0..TEETH).map(|t| 1 << t) {
+            for (c, comb) in rows.words_mut().chunks_mut(stride << TEETH).enumerate() {
                 for lower in 0..half {
                     self.load(&mut entry, &comb[lower * stride..]);
                     self.mul_assign(&mut entry, &tooth);
                     self.store(&mut comb[(half + lower) * stride..], &entry);
                 }
-                for _ in 0..spacing(bits) {
+                for _ in 0..spacing.min(columns - c * spacing) {
                     self.square_assign(&mut tooth);
                 }
             }
@@ -81,40 +126,31 @@ impl<M: Packed> Group for M {
 
     fn fixed_power(&mut self, tables: &FixedBase, exponent: &Nat) -> M::Element {
         assert!(exponent.bits() <= tables.bits, "the tables are too short");
-        let spacing = spacing(tables.bits);
-        let mut row = Zeroizing::new(vec![0; self.words().next_multiple_of(BLOCK)]);
-        let mut acc = self.identity();
-        let mut factor = acc.clone();
-        for offset in (0..spacing).rev() {
-            self.square_assign(&mut acc);
-            for (c, comb) in tables.rows.chunks(row.len() << TEETH).enumerate() {
-                let bit = |t| digit(exponent, (c * TEETH + t) * spacing + offset, 1) << t;
-                select(
-                    &mut row,
-                    comb,
-                    (0..TEETH).fold(0, |index, t| index | bit(t)),
-                );
-                self.load(&mut factor, &row);
-                self.mul_assign(&mut acc, &factor);
+        let (Grid { columns, spacing }, kernel) = (Grid::new(tables.bits), self.scan_kernel());
+        let mut row = Lines::zeros(self.words().next_multiple_of(LINE));
+        let row = row.words_mut();
+        // Each comb does all its look-ups while it is in the cache. So there is a product for each
+        // offset within a comb, and the squarings come last.
+        let mut factor = self.identity();
+        let mut products = vec![factor.clone(); spacing];
+        for (c, comb) in tables.rows.words().chunks(row.len() << TEETH).enumerate() {
+            for (column, product) in (c * spacing..columns).zip(&mut products) {
+                let bit = |t| digit(exponent, t * columns + column, 1) << t;
+                kernel.select(row, comb, (0..TEETH).fold(0, |index, t| index | bit(t)));
+                if c == 0 {
+                    self.load(product, row);
+                } else {
+                    self.load(&mut factor, row);
+                    self.mul_assign(product, &factor);
+                }
             }
         }
-        acc
-    }
-}
-
-/// Copies the row at a secret `index`, reading every row.
-fn select(out: &mut [u64], comb: &[u64], index: u64) {
-    let masks: [u64; 1 << TEETH] = std::array::from_fn(|i| word::eq(i as u64, index).mask());
-    let (out, comb) = (out.as_chunks_mut::<BLOCK>().0, comb.as_chunks::<BLOCK>().0);
-    let blocks = out.len();
-    for (column, out) in out.iter_mut().enumerate() {
-        let mut sum = [0; BLOCK];
-        for (row, mask) in comb.chunks_exact(blocks).zip(&masks) {
-            for (sum, word) in sum.iter_mut().zip(&row[column]) {
-                *sum |= word & mask;
-            }
-        }
-        *out = sum;
+        let join = |mut higher: M::Element, lower: M::Element| {
+            self.square_assign(&mut higher);
+            self.mul_assign(&mut higher, &lower);
+            higher
+        };
+        (products.into_iter().rev().reduce(join)).expect("there is at least one column")
     }
 }
 

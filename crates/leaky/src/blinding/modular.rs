@@ -1,7 +1,7 @@
 //! The group to blind in, for modular exponentiation.
 
 use ctopt_ctcore::exp::Monoid;
-use ctopt_ctcore::{Choice, Montgomery, Multiplier, Nat, Power, Residue, Scratch};
+use ctopt_ctcore::{Choice, Kernel, Montgomery, Multiplier, Nat, Power, Residue, Scratch};
 
 use super::{FixedBase, Group, Packed};
 
@@ -67,5 +67,9 @@ impl Packed for Multiplier<'_> {
 
     fn load(&self, element: &mut Power, row: &[u64]) {
         self.unpack(element, row);
+    }
+
+    fn scan_kernel(&self) -> Kernel {
+        self.context().kernel()
     }
 }

@@ -1,5 +1,6 @@
 use std::collections::HashSet;
 
+use ctopt_ctcore::exp::Monoid;
 use ctopt_ctcore::{Kernel, Montgomery, Residue};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha20Rng;
@@ -25,6 +26,25 @@ fn the_comb_agrees_with_a_plain_power() {
             let exponent = Nat::from_limbs(vec![limb; bits.div_ceil(64)], bits);
             let power = group.fixed_power(&table, &exponent);
             assert!(power.ct_eq(&field.pow(&base, &exponent)).reveal(), "{bits}");
+        }
+    }
+}
+
+/// Every bit of the exponent counts, at lengths that leave the last column and comb short.
+#[test]
+fn each_bit_alone_gives_its_power_on_every_kernel() {
+    for kernel in Kernel::available() {
+        let field = Montgomery::new_odd(&Nat::from_limbs(vec![!2; 17], 1030), kernel);
+        let (group, base) = (&mut Modular::new(field.clone()), small(&field, 43));
+        for bits in [97_usize, 145] {
+            let (table, mut expected) = (group.tabulate(&base, bits), base.clone());
+            for position in 0..bits {
+                let mut limbs = vec![0; bits.div_ceil(64)];
+                limbs[position / 64] = 1 << (position % 64);
+                let power = group.fixed_power(&table, &Nat::from_limbs(limbs, bits));
+                assert!(power.ct_eq(&expected).reveal(), "{kernel:?} {position}");
+                group.square_assign(&mut expected);
+            }
         }
     }
 }
