@@ -1,10 +1,10 @@
 //! The groups of the NIST prime curves, for `ctopt-workloads`.
 
-use crate::exp::Monoid;
+use crate::exp::{Monoid, Table};
 use crate::kernel::nist::{P256, P384, P521, Prime};
-use crate::kernel::{Formulas, chain};
+use crate::kernel::{Formulas, ScannedRows, chain};
 use crate::wipe::Wiped;
-use crate::{Choice, Kernel, Modulus, Montgomery, Nat, Residue, word};
+use crate::{Choice, Kernel, Modulus, Montgomery, Nat, Residue};
 
 /// `b`, and the base point's `x` and `y`.
 type Constants = [&'static str; 3];
@@ -50,6 +50,11 @@ impl Point {
     /// As [`Point::limbs`]. Write only what was read from a point of the same curve.
     pub fn limbs_mut(&mut self) -> &mut [u64] {
         &mut self.0
+    }
+
+    fn read(&mut self, row: &[u64]) {
+        let words = self.0.len();
+        self.0.copy_from_slice(&row[..words]);
     }
 
     fn from_coordinates(coordinates: [Residue; 3]) -> Self {
@@ -176,23 +181,21 @@ impl Monoid for Curve {
         chain::assign_if(&mut acc.0, &b.0, choice);
     }
 
-    fn select(&mut self, out: &mut Point, entries: &[Point], index: u64) {
-        match out.0.len() {
-            12 => select::<12>(out, entries, index),
-            18 => select::<18>(out, entries, index),
-            _ => select::<27>(out, entries, index),
-        }
+    fn table(&self, entries: usize) -> impl Table<Self> + use<> {
+        ScannedRows::new(self.field().kernel(), entries, self.generator.0.len())
     }
 }
 
-/// With a constant length, the point found stays in vector registers.
-fn select<const N: usize>(out: &mut Point, entries: &[Point], index: u64) {
-    let mut found = [0; N];
-    for (i, entry) in (0..).zip(entries) {
-        let mask = word::eq(i, index).mask();
-        for (x, y) in found.iter_mut().zip(&entry.0[..N]) {
-            *x |= y & mask;
-        }
+impl Table<Curve> for ScannedRows {
+    fn store(&mut self, _: &Curve, index: usize, x: &Point) {
+        self.row(index)[..x.0.len()].copy_from_slice(&x.0);
     }
-    out.0.copy_from_slice(&found);
+
+    fn load(&mut self, _: &Curve, index: usize, out: &mut Point) {
+        out.read(self.row(index));
+    }
+
+    fn select(&mut self, _: &mut Curve, index: u64, out: &mut Point) {
+        out.read(self.select(index));
+    }
 }

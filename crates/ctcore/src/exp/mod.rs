@@ -10,7 +10,7 @@ pub use window::fixed_window;
 pub use window::{Table, fixed_window_in};
 
 use crate::kernel::chain;
-use crate::{Choice, Montgomery, Nat, word};
+use crate::{Choice, Montgomery, Nat};
 
 /// An associative operation with an identity. For curve points, read "add" for "multiply" and
 /// "double" for "square".
@@ -34,12 +34,13 @@ pub trait Monoid {
     /// `acc = b` if `choice`.
     fn assign_if(&mut self, acc: &mut Self::Element, b: &Self::Element, choice: Choice);
 
-    /// `out = entries[index]`, reading every entry.
+    /// An empty table for [`fixed_window`], with room for `entries`.
     #[doc(hidden)]
-    fn select(&mut self, out: &mut Self::Element, entries: &[Self::Element], index: u64) {
-        for (i, entry) in (0..).zip(entries) {
-            self.assign_if(out, entry, word::eq(i, index));
-        }
+    fn table(&self, entries: usize) -> impl Table<Self> + use<Self>
+    where
+        Self: Sized,
+    {
+        window::Scanned(Vec::<Self::Element>::with_capacity(entries))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Fixed-window exponentiation.
 
 use super::{Monoid, digit};
-use crate::Nat;
+use crate::{Nat, word};
 
 /// A wider table outgrows the first-level cache at the lengths that could use it.
 const MAX_WIDTH: u32 = 6;
@@ -19,7 +19,7 @@ pub trait Table<M: Monoid> {
 }
 
 /// A table that any monoid can scan.
-struct Scanned<E>(Vec<E>);
+pub(super) struct Scanned<E>(pub(super) Vec<E>);
 
 impl<M: Monoid> Table<M> for Scanned<M::Element> {
     fn store(&mut self, _: &M, _: usize, x: &M::Element) {
@@ -31,7 +31,9 @@ impl<M: Monoid> Table<M> for Scanned<M::Element> {
     }
 
     fn select(&mut self, monoid: &mut M, index: u64, out: &mut M::Element) {
-        monoid.select(out, &self.0, index);
+        for (i, entry) in (0..).zip(&self.0) {
+            monoid.assign_if(out, entry, word::eq(i, index));
+        }
     }
 }
 
@@ -40,7 +42,7 @@ impl<M: Monoid> Table<M> for Scanned<M::Element> {
 pub fn fixed_window<M: Monoid>(monoid: &mut M, base: &M::Element, exponent: &Nat) -> M::Element {
     // Adding curve points takes 18 field multiplications; selecting one takes three passes.
     let width = cheapest_width(exponent.bits(), 64);
-    let mut table = Scanned(Vec::with_capacity(1 << width));
+    let mut table = monoid.table(1 << width);
     fixed_window_in(monoid, &mut table, width, base, exponent)
 }
 

@@ -59,11 +59,11 @@ fn double<R: Rows, P: Prime<N>, const N: usize>(f: Field<R, P, N>, [x, y, z]: &m
     let run2 = f.square(&run);
     let rise = tangent(&f, x, &zz);
     let scaled_x = f.mul(x, &run2);
-    let (rise2, run4) = (f.square(&rise), f.square(&run2));
-    *x = f.sub(&rise2, &f.twice(&scaled_x));
-    let lift = f.mul(&rise, &f.sub(&scaled_x, x));
+    let (run4, rise2) = (f.square(&run2), f.square(&rise));
     *z = f.mul(&run, z);
-    *y = f.sub(&lift, &f.half(&run4));
+    let scaled_y = f.half(&run4);
+    *x = f.sub(&rise2, &f.twice(&scaled_x));
+    *y = f.sub(&f.mul(&rise, &f.sub(&scaled_x, x)), &scaled_y);
 }
 
 /// Brings both points to one `Z`, over which the slope is `rise / (run Z)`. Equal points take the

@@ -46,16 +46,24 @@ impl Kernel {
     /// The name of every kernel, whether or not this processor can run it.
     pub const NAMES: &[&str] = &["adx", "adx-limbs", "avx512", "avx512-ifma", "portable"];
 
-    /// The default kernel: `adx` where it runs, and otherwise `portable`.
+    /// The default kernel: `avx512-ifma` on AMD's Zen 5, `adx` wherever else that runs, and
+    /// otherwise `portable`.
     ///
-    /// The others run only when named, since no measurement has yet shown one of them to win.
+    /// A kernel becomes the default for a class of processor only after it has passed the tests and
+    /// been the fastest there. Elsewhere it runs when named.
     pub fn detect() -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if Self(Kind::Avx512Ifma).is_supported() && super::x86::is_zen_5() {
+            return Self(Kind::Avx512Ifma);
+        }
         Self::from_name("adx").unwrap_or(Self::PORTABLE)
     }
 
     /// Every kernel that this processor can run, the default first.
     pub fn available() -> Vec<Self> {
-        Self::native().filter(|k| k.is_supported()).collect()
+        let mut kernels = Vec::from_iter(Self::native().filter(|k| k.is_supported()));
+        kernels.sort_by_key(|&kernel| kernel != Self::detect());
+        kernels
     }
 
     /// One of [`Kernel::NAMES`].
@@ -124,13 +132,21 @@ impl Kernel {
 
     /// The digits in which a chain of products runs faster than on this many limbs, if any.
     pub(crate) fn layout(self, limbs: usize) -> Option<Layout> {
-        let layout = match self.0 {
-            Kind::Adx | Kind::EmulatedAvx2 => Layout::Signed { lanes: 4 },
-            Kind::Avx512 | Kind::EmulatedAvx512 => Layout::Signed { lanes: 8 },
-            Kind::Avx512Ifma | Kind::EmulatedIfma => Layout::Unsigned { lanes: 8 },
+        let (layout, fewest_limbs) = match self.0 {
+            Kind::Adx | Kind::EmulatedAvx2 => (Layout::Signed { lanes: 4 }, 13),
+            Kind::Avx512 | Kind::EmulatedAvx512 => (Layout::Signed { lanes: 8 }, 13),
+            Kind::Avx512Ifma | Kind::EmulatedIfma => (Layout::Unsigned { lanes: 8 }, 8),
             Kind::AdxLimbs | Kind::Portable => return None,
         };
-        (limbs > 12).then_some(layout)
+        (limbs >= fewest_limbs).then_some(layout)
+    }
+
+    /// The words that a table scan reads at once.
+    pub(super) fn scan_words(self) -> usize {
+        match self.layout(usize::MAX) {
+            Some(Layout::Signed { lanes } | Layout::Unsigned { lanes }) => lanes,
+            None => 4,
+        }
     }
 
     fn is_supported(self) -> bool {

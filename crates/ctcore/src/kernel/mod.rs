@@ -21,6 +21,7 @@ pub(crate) mod nist;
 mod portable;
 mod rows;
 mod schoolbook;
+mod table;
 #[cfg(debug_assertions)]
 mod trace;
 #[cfg(target_arch = "x86_64")]
@@ -35,8 +36,9 @@ pub(crate) use jacobian::Formulas;
 pub use kinds::Kernel;
 use kinds::Kind;
 pub(crate) use schoolbook::{Finish, Operands};
+pub(crate) use table::ScannedRows;
 
-/// Evaluates `$call` with `$module` naming the module of the kernel's rows and table scan.
+/// Evaluates `$call` with `$module` naming the module of the kernel's rows.
 macro_rules! dispatch {
     ($kernel:expr, |$module:ident| $call:expr) => {{
         #[cfg(debug_assertions)]
@@ -83,7 +85,23 @@ impl Kernel {
     #[doc(hidden)]
     #[inline]
     pub fn select(self, out: &mut [u64], table: &[u64], index: u64) {
-        dispatch!(self, |this| this::select(out, table, index));
+        assert!(out.len().is_multiple_of(4), "rows of whole vectors");
+        #[cfg(debug_assertions)]
+        trace::record(self);
+        let wide = out.len().is_multiple_of(self.scan_words());
+        match self.0 {
+            Kind::Portable => portable::select(out, table, index),
+            #[cfg(target_arch = "x86_64")]
+            Kind::Avx512 | Kind::Avx512Ifma if wide => x86::avx512::select(out, table, index),
+            #[cfg(target_arch = "x86_64")]
+            Kind::Adx | Kind::AdxLimbs | Kind::Avx512 | Kind::Avx512Ifma => {
+                x86::avx2::select(out, table, index)
+            }
+            Kind::EmulatedAvx512 | Kind::EmulatedIfma if wide => {
+                emulated::select::<8>(out, table, index)
+            }
+            _ => emulated::select::<4>(out, table, index),
+        }
     }
 
     /// `acc = acc b / R` modulo a modulus that was prepared for this kernel; an absent `b` means
@@ -113,7 +131,7 @@ impl Kernel {
             Kind::Avx512Ifma => x86::avx512::ifma_product(job),
             Kind::EmulatedAvx2 => emulated::signed_product::<4>(job),
             Kind::EmulatedAvx512 => emulated::signed_product::<8>(job),
-            Kind::EmulatedIfma => emulated::unsigned_product::<8>(job),
+            Kind::EmulatedIfma => emulated::unsigned_product(job),
             _ => unreachable!("{self} prepares no modulus in digits"),
         }
     }

@@ -1,7 +1,7 @@
 //! The fields of the NIST primes, in Montgomery form with `R = 2^(64 N)`.
 //!
 //! The primes are sums of a few powers of two. So a row of the reduction, which for any other
-//! modulus takes `N + 1` multiplications, takes one for P-256, two for P-384 and none for P-521.
+//! modulus takes `N + 1` multiplications, takes two for P-384 and none for P-256 or P-521.
 
 use std::marker::PhantomData;
 
@@ -24,10 +24,11 @@ pub(crate) struct P256;
 impl Prime<4> for P256 {
     const LIMBS: [u64; 4] = [u64::MAX, 0xffff_ffff, 0, 0xffff_ffff_0000_0001];
 
-    /// `q` is the lowest limb, which the `- 1` clears. That leaves `q 2^96`, and the top limb.
+    /// `q` is the lowest limb, which the `- 1` clears. That leaves `q 2^96`, and `q` times
+    /// the top limb, which is `2^64 - 2^32 + 1`.
     #[inline(always)]
     fn reduce_limb([q, x1, x2, x3]: [u64; 4]) -> [u64; 4] {
-        let (low, high) = q.carrying_mul(Self::LIMBS[3], 0);
+        let ([low, high], _) = sub([q, q], [q << 32, q >> 32]);
         add([x1, x2, x3, 0], [q << 32, q >> 32, low, high]).0
     }
 }

@@ -29,7 +29,8 @@ impl DigitForm {
     }
 }
 
-/// A residue inside a chain of products: in limbs and below R, or in digits and between `-m` and `2 m`.
+/// A residue inside a chain of products: in limbs and below R, or in digits, above `-m` and at most
+/// 58 bits longer than `m`.
 pub struct Power(Aligned);
 
 impl Clone for Power {
@@ -97,23 +98,25 @@ impl<'a> Multiplier<'a> {
     pub fn leave(&mut self, mut x: Power) -> Residue {
         let context = self.context;
         let mut out = context.zero();
-        if let Some(form) = self.digits {
-            self.mul_assign(&mut x, &self.lay_out(&context.one));
-            let modulus = context.modulus.limbs();
-            let top = form.modulus.shape.join(&mut out.limbs, &x.0);
-            let negative = Choice::from_bit(top >> 63);
-            let carry = chain::add_masked(&mut out.limbs, modulus, negative.mask());
-            chain::reduce_once(&mut out.limbs, top.wrapping_add(carry), modulus);
-        } else {
+        let Some(form) = self.digits else {
             out.limbs.copy_from_slice(&x.0);
-            context.limb_product(
-                &mut out.limbs,
-                Some(context.one.limbs()),
-                Finish::BelowModulus,
-                &mut self.work,
-            );
-        }
-        out
+            return self.reduced(out);
+        };
+        self.mul_assign(&mut x, &self.lay_out(&context.one));
+        let top = form.modulus.shape.join(&mut out.limbs, &x.0);
+        let negative = Choice::from_bit(top >> 63);
+        let carry = chain::add_masked(&mut out.limbs, context.modulus.limbs(), negative.mask());
+        // The top limb counts R times, which is its Montgomery form.
+        let mut sum = context.to_residue(&Nat::from_u64(top.wrapping_add(carry)));
+        context.add_assign(&mut sum, &self.reduced(out));
+        sum
+    }
+
+    /// `x`, which may be anything below R, brought below the modulus.
+    fn reduced(&self, mut x: Residue) -> Residue {
+        let context = self.context;
+        context.mul_assign(&mut x, &context.one, &mut context.scratch());
+        x
     }
 
     /// The words that [`Multiplier::pack`] writes.

@@ -3,30 +3,19 @@
 use super::{Montgomery, Multiplier, Power, Residue};
 use crate::Nat;
 use crate::exp::{self, Table};
-use crate::kernel::Aligned;
+use crate::kernel::ScannedRows;
 
-/// Packed powers in one block of memory, which the kernel scans.
-struct Rows {
-    table: Aligned,
-    /// The row last selected.
-    row: Aligned,
-}
-
-impl Table<Multiplier<'_>> for Rows {
+impl Table<Multiplier<'_>> for ScannedRows {
     fn store(&mut self, monoid: &Multiplier<'_>, index: usize, x: &Power) {
-        monoid.pack(&mut self.table[index * self.row.len()..], x);
+        monoid.pack(self.row(index), x);
     }
 
     fn load(&mut self, monoid: &Multiplier<'_>, index: usize, out: &mut Power) {
-        monoid.unpack(out, &self.table[index * self.row.len()..]);
+        monoid.unpack(out, self.row(index));
     }
 
     fn select(&mut self, monoid: &mut Multiplier<'_>, index: u64, out: &mut Power) {
-        monoid
-            .context()
-            .kernel
-            .select(&mut self.row, &self.table, index);
-        monoid.unpack(out, &self.row);
+        monoid.unpack(out, self.select(index));
     }
 }
 
@@ -35,11 +24,7 @@ impl Montgomery {
     pub fn pow(&self, base: &Residue, exponent: &Nat) -> Residue {
         let mut monoid = Multiplier::new(self);
         let width = self.window_width(exponent.bits());
-        let row = Aligned::zeros(monoid.packed_len().next_multiple_of(4));
-        let mut table = Rows {
-            table: Aligned::zeros(row.len() << width),
-            row,
-        };
+        let mut table = ScannedRows::new(self.kernel, 1 << width, monoid.packed_len());
         let base = monoid.enter(base);
         let power = exp::fixed_window_in(&mut monoid, &mut table, width, &base, exponent);
         monoid.leave(power)

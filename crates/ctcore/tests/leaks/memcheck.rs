@@ -77,7 +77,7 @@ fn no_kernel_branches_on_a_secret() {
 #[test]
 #[ignore = "needs Valgrind and a release build"]
 fn no_operation_branches_on_a_secret() {
-    let kernels = vec![Kernel::detect(), Kernel::PORTABLE];
+    let kernels = vec![Kernel::for_valgrind()[0], Kernel::PORTABLE];
     on_each_kernel("no_operation_branches_on_a_secret", kernels, |kernel| {
         let secrets = &mut Secrets::seeded(1);
         for bits in lengths() {

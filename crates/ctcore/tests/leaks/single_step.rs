@@ -114,8 +114,12 @@ fn traces(mut secrets: Secrets, kernel: Kernel) -> Vec<(String, Trace)> {
             catalogue::curve(observer, &mut secrets, kernel, bits);
         }
     }
-    // Whole blocks of limbs and a part of one; odd and even counts of vectors in each layout.
-    for bits in [1024, 1300] {
+    // Whole blocks of limbs and a part of one; odd and even counts of vectors in each layout; and
+    // each count that IFMA folds, with two that it doesn't.
+    let longer = [700, 2048, 2200]
+        .into_iter()
+        .filter(|_| kernel.name() == "avx512-ifma");
+    for bits in [1024, 1300].into_iter().chain(longer) {
         catalogue::power(observer, &mut secrets, kernel, [bits, 2]);
     }
     traces

@@ -34,9 +34,9 @@ fn each_kernel_matches_its_twin_word_for_word() {
 }
 
 #[test]
-fn kernels_are_found_by_name_and_only_measured_ones_by_default() {
+fn kernels_are_found_by_name() {
     assert_eq!(Kernel::available()[0], Kernel::detect());
-    assert!(["adx", "portable"].contains(&Kernel::detect().name()));
+    assert!(["adx", "portable"].contains(&Kernel::for_valgrind()[0].name()));
     assert_eq!(Kernel::from_name("neon"), None);
     for kernel in Kernel::available() {
         assert_eq!(Kernel::from_name(kernel.name()), Some(kernel));
@@ -61,6 +61,12 @@ fn detection_agrees_with_linux() {
         let expected = format!("bmi2 adx avx2 {more}").split_whitespace().all(has);
         assert_eq!(Kernel::from_name(name).is_some(), expected, "{name}");
     }
+    let zen_5 = has("AuthenticAMD") && text.contains("cpu family\t: 26\n");
+    let default = Kernel::from_name("avx512-ifma").filter(|_| zen_5);
+    assert_eq!(
+        Kernel::detect(),
+        default.unwrap_or(Kernel::for_valgrind()[0])
+    );
 }
 
 #[test]
@@ -73,6 +79,22 @@ fn a_context_runs_its_own_kernel_alone() {
             products(kernel, &number, &number);
             assert_eq!(Kernel::take_trace(), [kernel]);
             assert_eq!(Kernel::take_trace(), []);
+        }
+    }
+}
+
+#[test]
+fn every_row_of_a_table_is_found() {
+    for kernel in [Kernel::available(), Kernel::emulations()].concat() {
+        for words in (4..=200).step_by(4) {
+            let table: Vec<u64> = (0..5 * words as u64)
+                .map(|i| !i.rotate_left(i as u32))
+                .collect();
+            let mut out = vec![1; words];
+            for (index, row) in (0..).zip(table.chunks(words)) {
+                kernel.select(&mut out, &table, index);
+                assert_eq!(out, row, "{kernel}");
+            }
         }
     }
 }

@@ -36,7 +36,8 @@ fn specs(backend: Backend, bits: u32) -> Vec<Spec> {
     specs
 }
 
-/// Cases travel to a child under Valgrind as JSON, since making them there would be slow.
+/// Cases travel to a child under Valgrind as JSON, since making them there would be slow. A
+/// default kernel that Valgrind can't run gives way to one that it can.
 type Batch = Vec<(Spec, Vec<Vec<u8>>)>;
 
 fn batch(specs: &[Spec], classes: &[Class]) -> Vec<u8> {
@@ -45,7 +46,11 @@ fn batch(specs: &[Spec], classes: &[Class]) -> Vec<u8> {
         let cases = classes
             .iter()
             .map(|&class| generator.case(class).to_bytes());
-        (*spec, cases.collect())
+        let mut spec = *spec;
+        if !spec.kernel.runs_under_valgrind() {
+            spec.kernel = Kernel::for_valgrind()[0];
+        }
+        (spec, cases.collect())
     };
     serde_json::to_vec(&specs.iter().map(cases).collect::<Batch>()).unwrap()
 }
@@ -56,17 +61,18 @@ fn unbatch(bytes: &[u8]) -> impl Iterator<Item = (Spec, Vec<Case>)> {
     (batch.into_iter()).map(move |(spec, cases)| (spec, cases.iter().map(parse).collect()))
 }
 
-/// Each spec, on the default kernel and on `portable`; `ctopt-ctcore` checks where others differ.
-/// A proof takes a hundred times as long as the rest, and uses no
-/// arithmetic that they don't, so it runs on the default kernel and pair of backends alone.
+/// Each spec, on Valgrind's default kernel and on `portable`; `ctopt-ctcore` checks where others
+/// differ. A proof takes a hundred times as long as the rest, and uses no arithmetic that they
+/// don't, so it runs on the default kernel and pair of backends alone.
 fn on_every_kernel(specs: &[Spec]) -> Vec<Spec> {
     let mut all = Vec::new();
-    for kernel in [Kernel::detect(), Kernel::PORTABLE] {
+    let default = Kernel::for_valgrind()[0];
+    for kernel in [default, Kernel::PORTABLE] {
         for mut spec in specs.iter().copied() {
             let proof = matches!(spec.workload, Workload::ZkMod | Workload::ZkPrm);
-            let default = kernel == spec.kernel && Backend::DEFAULT_PAIR.contains(&spec.backend);
+            let usual = kernel == default && Backend::DEFAULT_PAIR.contains(&spec.backend);
             spec.kernel = kernel;
-            all.extend((default || !proof).then_some(spec));
+            all.extend((usual || !proof).then_some(spec));
         }
     }
     all

@@ -8,6 +8,7 @@ use super::passes::DigitProduct;
 use super::shape::UNSIGNED_WIDTH;
 use super::signed::Signed;
 use super::unsigned::Unsigned;
+use super::{folded, scan};
 use crate::kernel::opaque;
 use crate::word;
 
@@ -21,8 +22,16 @@ pub(in crate::kernel) fn signed_product<const W: usize>(job: DigitProduct<'_>) {
 }
 
 #[inline(never)]
-pub(in crate::kernel) fn unsigned_product<const W: usize>(job: DigitProduct<'_>) {
-    job.run(Unsigned::<_, W>(Emulated));
+pub(in crate::kernel) fn unsigned_product(job: DigitProduct<'_>) {
+    match job.modulus.shape.folded {
+        true => folded::product(Emulated, job),
+        false => job.run(Unsigned::<_, 8>(Emulated)),
+    }
+}
+
+#[inline(never)]
+pub(in crate::kernel) fn select<const W: usize>(out: &mut [u64], table: &[u64], index: u64) {
+    scan::select::<_, W>(Emulated, out, table, index);
 }
 
 /// Not inlined: hundreds of unrolled copies would only slow the compiler.
@@ -54,6 +63,14 @@ impl<const W: usize> Lanes<W> for Emulated {
         each(x, y, |x, y| x & y)
     }
 
+    fn or(self, x: [u64; W], y: [u64; W]) -> [u64; W] {
+        each(x, y, |x, y| x | y)
+    }
+
+    fn is_zero(self, x: [u64; W]) -> [u64; W] {
+        each(x, x, |x, _| word::is_zero(x).mask())
+    }
+
     fn shift_left(self, x: [u64; W], counts: [u64; W]) -> [u64; W] {
         each(x, counts, |x, count| x.unbounded_shl(count as u32))
     }
@@ -82,19 +99,28 @@ fn product(x: u64, y: u64) -> u128 {
 }
 
 impl<const W: usize> UnsignedLanes<W> for Emulated {
+    #[inline(never)]
     fn add_low(self, sum: [u64; W], x: [u64; W], y: [u64; W]) -> [u64; W] {
         self.add(sum, each(x, y, |x, y| product(x, y) as u64 & MASK))
     }
 
+    #[inline(never)]
     fn add_high(self, sum: [u64; W], x: [u64; W], y: [u64; W]) -> [u64; W] {
         let high = |x, y| (product(x, y) >> UNSIGNED_WIDTH) as u64;
         self.add(sum, each(x, y, high))
     }
 
+    #[inline(never)]
+    fn shuffle(self, pair: [[u64; W]; 2], sources: &[u64; W]) -> [u64; W] {
+        sources.map(|source| pair.as_flattened()[source as usize])
+    }
+
+    #[inline(never)]
     fn greater(self, x: [u64; W], y: [u64; W]) -> u8 {
         (0..W).fold(0, |bits, i| bits | (word::gt(x[i], y[i]).bit() as u8) << i)
     }
 
+    #[inline(never)]
     fn increment(self, x: [u64; W], lanes: u8) -> [u64; W] {
         self.add(x, from_fn(|i| opaque(u64::from(lanes) >> i & 1)))
     }

@@ -16,6 +16,12 @@ pub(in crate::kernel) trait Lanes<const W: usize>: Copy {
 
     fn and(self, x: Self::Vector, y: Self::Vector) -> Self::Vector;
 
+    fn or(self, x: Self::Vector, y: Self::Vector) -> Self::Vector;
+
+    /// All ones in each lane that is zero, and zero in the rest. The optimiser must not know that
+    /// it is a mask, or it could make a branch or a masked load of it.
+    fn is_zero(self, x: Self::Vector) -> Self::Vector;
+
     /// Shifts each lane by its own public count. A count of 64 gives zero.
     fn shift_left(self, x: Self::Vector, counts: Self::Vector) -> Self::Vector;
 
@@ -69,6 +75,9 @@ pub(in crate::kernel) trait UnsignedLanes<const W: usize>: Lanes<W> {
 
     /// `sum` plus the upper 52 bits of `x y`.
     fn add_high(self, sum: Self::Vector, x: Self::Vector, y: Self::Vector) -> Self::Vector;
+
+    /// The lanes of `pair` at the public `sources`.
+    fn shuffle(self, pair: [Self::Vector; 2], sources: &[u64; W]) -> Self::Vector;
 
     /// A bit for each lane in which `x > y`.
     fn greater(self, x: Self::Vector, y: Self::Vector) -> u8;

@@ -14,10 +14,13 @@
 //! and there is no final subtraction.
 //!
 //! [`passes`] has those steps, once, over [`signed`] or [`unsigned`] digits in any [`lanes`].
+//! Short unsigned numbers go by [`folded`] instead.
 
 pub(super) mod emulated;
+pub(super) mod folded;
 mod lanes;
 mod passes;
+pub(super) mod scan;
 mod shape;
 mod signed;
 #[cfg(test)]

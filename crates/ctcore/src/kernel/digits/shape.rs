@@ -1,5 +1,6 @@
 //! How many digits a length takes, and conversion between limbs and digits.
 
+use super::folded;
 use crate::kernel::rows::Rows;
 use crate::kernel::{Aligned, chain, portable};
 use crate::wipe::Wiped;
@@ -29,6 +30,8 @@ pub(crate) struct Shape {
     /// How many vectors of columns, from just under R up, could overflow in step 3, which sums two
     /// products in them. They need a round of carrying first.
     pub(super) crowded: usize,
+    /// Whether products go by [`folded`].
+    pub(in crate::kernel) folded: bool,
 }
 
 impl Shape {
@@ -40,8 +43,15 @@ impl Shape {
             width,
             count: (bits + 2).div_ceil(width as usize).next_multiple_of(lanes),
             crowded: 0,
+            folded: false,
         };
+        let spare = (bits + folded::SPARE_BITS).div_ceil(UNSIGNED_WIDTH as usize);
         match layout {
+            Layout::Unsigned { lanes } if spare <= folded::MOST_VECTORS * lanes => Some(Self {
+                count: spare.next_multiple_of(lanes).max(2 * lanes),
+                folded: true,
+                ..shape(false, lanes, UNSIGNED_WIDTH)
+            }),
             Layout::Unsigned { lanes } => Some(shape(false, lanes, UNSIGNED_WIDTH))
                 .filter(|shape| shape.count <= MOST_UNSIGNED_DIGITS),
             // Below 24 bits, two columns would soon no longer tell the carry.
@@ -124,10 +134,10 @@ impl Shape {
         next()
     }
 
-    /// The words in a packed number, a multiple of 4.
+    /// The words in a packed number, a multiple of `lanes`.
     pub(crate) fn packed_len(self) -> usize {
         match self.signed {
-            true => (self.count / 2).next_multiple_of(4),
+            true => (self.count / 2).next_multiple_of(self.lanes),
             false => self.count,
         }
     }
@@ -165,6 +175,8 @@ pub(crate) struct DigitModulus {
     pub(super) digits: Aligned,
     /// `-1 / m` modulo R.
     pub(super) inverse: Aligned,
+    /// For a folded shape, the digits of `B^i / R` modulo `m` for each `i`, with no padding.
+    pub(super) rows: Aligned,
 }
 
 impl DigitModulus {
@@ -184,6 +196,24 @@ impl DigitModulus {
             shape,
             digits: shape.split(&modulus),
             inverse: shape.split(&rest),
+            rows: folding_rows(shape, &modulus, inverse),
         })
     }
+}
+
+/// From 1 down, each row is the one above divided by B, and is at most the modulus. The modulus
+/// comes in the limbs of R, which leave room for a digit times it.
+fn folding_rows(shape: Shape, modulus: &[u64], inverse: u64) -> Aligned {
+    let (count, width) = (shape.count, shape.width);
+    let mut rows = Aligned::zeros(if shape.folded { count * count } else { 0 });
+    let mut x = Wiped::resized(&[1], modulus.len());
+    for row in rows.chunks_exact_mut(count).rev() {
+        let factor = x[0].wrapping_mul(inverse) & ((1 << width) - 1);
+        let mut above = portable::Loops::add_row(&mut x, modulus, factor, 0);
+        for limb in x.iter_mut().rev() {
+            (*limb, above) = (*limb >> width | above << (64 - width), *limb);
+        }
+        row.copy_from_slice(&shape.split(&x)[shape.lanes..][..count]);
+    }
+    rows
 }

@@ -40,6 +40,11 @@ fn check(layout: Layout, modulus: &DigitModulus, a: &Aligned, b: Option<&[u64]>)
     let (results, digits) = if shape.signed {
         let largest = largest_signed_digit(shape.width);
         (1 - &m..m.clone(), -largest..=largest)
+    } else if shape.folded {
+        (
+            BigInt::ZERO..BigInt::from(1) << (m.bits() + 58),
+            0..=(1 << shape.width) - 1,
+        )
     } else {
         (BigInt::ZERO..2 * &m, 0..=(1 << shape.width) - 1)
     };
@@ -66,6 +71,8 @@ fn digits_narrow_just_before_a_column_could_overflow() {
     assert_eq!(shape(28 * 508 - 1, four), Some((27, 528, 0)));
     assert_eq!(shape(1 << 22, four), None);
     let unsigned = Layout::Unsigned { lanes: 8 };
+    assert_eq!(shape(52 * 24 - 59, unsigned), Some((52, 24, 0)));
+    assert_eq!(shape(52 * 24 - 58, unsigned), Some((52, 32, 0)));
     assert_eq!(shape(2078, unsigned), Some((52, 40, 0)));
     assert_eq!(shape(52 * 512 - 2, unsigned), Some((52, 512, 0)));
     assert_eq!(shape(52 * 512 - 1, unsigned), None);
@@ -110,7 +117,7 @@ fn no_column_overflows_on_the_largest_signed_digits() {
 #[test]
 fn carries_run_all_the_way_through_unsigned_digits() {
     let (layout, ones) = (Layout::Unsigned { lanes: 8 }, (1 << 52) - 1);
-    for count in (16..=88).step_by(8).chain([512]) {
+    for count in (32..=88).step_by(8).chain([512]) {
         let bits = count * 52 - 2;
         let shape = Shape::new(bits, layout).unwrap();
         for digit in [ones, ones - 2, 1] {
@@ -121,6 +128,32 @@ fn carries_run_all_the_way_through_unsigned_digits() {
                 .map(|x: BigInt| shape.split(&x.to_u64_digits().1))
                 .to_vec();
             operands.push(repeated(shape, ones, ones >> 2));
+            for (i, a) in operands.iter().enumerate() {
+                check(layout, &modulus, a, None);
+                for b in &operands[i..] {
+                    check(layout, &modulus, a, Some(b));
+                }
+            }
+        }
+    }
+}
+
+/// The longest moduli that each count of vectors folds, with operands up to the largest allowed.
+#[test]
+fn folded_products_stay_within_their_spare_bits() {
+    let (layout, one) = (Layout::Unsigned { lanes: 8 }, BigInt::from(1));
+    for count in [16, 24, 32] {
+        let bits = count * 52 - 59;
+        let [limit, largest]: [BigInt; 2] = [&one << bits, (&one << (bits + 58)) - 1];
+        for m in [&limit - 1, &limit / 2 + 1, (&limit / 7 * 5) | &one] {
+            let modulus = prepare(&m, bits, layout);
+            assert!(modulus.shape.folded && modulus.shape.count == count);
+            // `(B^k - 1) (B^k + 1)` is all ones, and other pairs of these carry through such runs.
+            let powers = (0..count).map(|k| &one << (52 * k));
+            let operands: Vec<_> = (powers.flat_map(|power| [&power - 1, power + 1]))
+                .chain([m.clone(), &largest / 3, largest.clone()])
+                .map(|x: BigInt| modulus.shape.split(&x.to_u64_digits().1))
+                .collect();
             for (i, a) in operands.iter().enumerate() {
                 check(layout, &modulus, a, None);
                 for b in &operands[i..] {

@@ -13,6 +13,30 @@ const LARGEST: u64 = (1 << WIDTH) - 1;
 #[derive(Clone, Copy)]
 pub(in crate::kernel) struct Unsigned<L, const W: usize>(pub(in crate::kernel) L);
 
+impl<L: UnsignedLanes<W>, const W: usize> Unsigned<L, W> {
+    /// The digits of a vector of columns. The vector before carries in the top lane of `below` and
+    /// the bit `ripple`, and this one leaves its own there.
+    ///
+    /// After one round, a lane carries at most one. It starts a carry if it is over the largest
+    /// digit, and passes one on if it equals it. With a bit for each lane, one addition of integers
+    /// finds every lane that a carry reaches.
+    #[inline(always)]
+    pub(super) fn settle(
+        self,
+        columns: L::Vector,
+        below: &mut L::Vector,
+        ripple: &mut u32,
+    ) -> L::Vector {
+        let (lanes, largest) = (self.0, self.0.splat(LARGEST));
+        let x = lanes.carry_round(columns, WIDTH, below);
+        let starts = u32::from(lanes.greater(x, largest));
+        let passes = u32::from(lanes.greater(x, lanes.splat(LARGEST - 1))) ^ starts;
+        let sum = (starts << 1 | *ripple).wrapping_add(passes);
+        *ripple = sum >> W;
+        lanes.and(lanes.increment(x, (sum ^ passes) as u8), largest)
+    }
+}
+
 impl<L: UnsignedLanes<W>, const W: usize> Digits<W> for Unsigned<L, W> {
     type Lanes = L;
 
@@ -51,21 +75,15 @@ impl<L: UnsignedLanes<W>, const W: usize> Digits<W> for Unsigned<L, W> {
         }
     }
 
-    /// After one round, a lane carries at most one. It starts a carry if it is over the largest
-    /// digit, and passes one on if it equals it. With a bit for each lane, one addition of integers
-    /// finds every lane that a carry reaches.
     #[inline(always)]
     fn drain(self, digits: &mut [[u64; W]], columns: &mut [[u64; W]], carry: u64) {
-        let (lanes, largest) = (self.0, self.0.splat(LARGEST));
+        let lanes = self.0;
         let (mut below, mut ripple) = (lanes.splat(carry), 0);
         for (digits, column) in digits.iter_mut().zip(columns) {
-            let x = lanes.carry_round(lanes.load(column), WIDTH, &mut below);
-            let starts = u32::from(lanes.greater(x, largest));
-            let passes = u32::from(lanes.greater(x, lanes.splat(LARGEST - 1))) ^ starts;
-            let sum = (starts << 1 | ripple).wrapping_add(passes);
-            let carried = lanes.increment(x, (sum ^ passes) as u8);
-            ripple = sum >> W;
-            lanes.store(digits, lanes.and(carried, largest));
+            lanes.store(
+                digits,
+                self.settle(lanes.load(column), &mut below, &mut ripple),
+            );
             lanes.store(column, lanes.splat(0));
         }
     }

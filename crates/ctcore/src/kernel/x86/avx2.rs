@@ -5,7 +5,7 @@
 use std::arch::x86_64::*;
 use std::arch::{asm, is_x86_feature_detected};
 
-use crate::kernel::digits::{DigitProduct, Lanes, Signed, SignedLanes};
+use crate::kernel::digits::{DigitProduct, Lanes, Signed, SignedLanes, scan};
 
 /// Proof that the processor has AVX2.
 #[derive(Clone, Copy)]
@@ -27,6 +27,16 @@ pub(in crate::kernel) fn product(job: DigitProduct<'_>) {
     }
     let lanes = Avx2::detect().expect("checked when the kernel was made");
     unsafe { run(lanes, job) }
+}
+
+#[inline]
+pub(in crate::kernel) fn select(out: &mut [u64], table: &[u64], index: u64) {
+    #[target_feature(enable = "avx2")]
+    fn run(lanes: Avx2, out: &mut [u64], table: &[u64], index: u64) {
+        scan::select(lanes, out, table, index);
+    }
+    let lanes = Avx2::detect().expect("checked when the kernel was made");
+    unsafe { run(lanes, out, table, index) }
 }
 
 impl Lanes<4> for Avx2 {
@@ -60,6 +70,16 @@ impl Lanes<4> for Avx2 {
     #[inline(always)]
     fn and(self, x: __m256i, y: __m256i) -> __m256i {
         unsafe { _mm256_and_si256(x, y) }
+    }
+
+    #[inline(always)]
+    fn or(self, x: __m256i, y: __m256i) -> __m256i {
+        unsafe { _mm256_or_si256(x, y) }
+    }
+
+    #[inline(always)]
+    fn is_zero(self, x: __m256i) -> __m256i {
+        unsafe { opaque(_mm256_cmpeq_epi64(x, self.splat(0))) }
     }
 
     #[inline(always)]
@@ -103,7 +123,7 @@ fn mul(x: __m256i, y: __m256i) -> __m256i {
 /// `x`, with all that the optimiser knew of it forgotten.
 #[inline]
 #[target_feature(enable = "avx2")]
-pub(super) fn opaque(mut x: __m256i) -> __m256i {
+fn opaque(mut x: __m256i) -> __m256i {
     unsafe { asm!("/* {0} */", inout(ymm_reg) x, options(pure, nomem, nostack, preserves_flags)) };
     x
 }

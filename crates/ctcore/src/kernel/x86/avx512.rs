@@ -5,7 +5,9 @@
 use std::arch::x86_64::*;
 use std::arch::{asm, is_x86_feature_detected};
 
-use crate::kernel::digits::{DigitProduct, Lanes, Signed, SignedLanes, Unsigned, UnsignedLanes};
+use crate::kernel::digits::{
+    DigitProduct, Lanes, Signed, SignedLanes, Unsigned, UnsignedLanes, folded, scan,
+};
 
 /// Proof that the processor has AVX-512F, and AVX-512 IFMA if `IFMA` is set.
 #[derive(Clone, Copy)]
@@ -36,8 +38,25 @@ pub(in crate::kernel) fn ifma_product(job: DigitProduct<'_>) {
     fn run(lanes: Avx512<true>, job: DigitProduct<'_>) {
         job.run(Unsigned(lanes));
     }
+    #[target_feature(enable = "avx512f,avx512ifma")]
+    fn run_folded(lanes: Avx512<true>, job: DigitProduct<'_>) {
+        folded::product(lanes, job);
+    }
     let lanes = Avx512::detect().expect("checked when the kernel was made");
-    unsafe { run(lanes, job) }
+    match job.modulus.shape.folded {
+        true => unsafe { run_folded(lanes, job) },
+        false => unsafe { run(lanes, job) },
+    }
+}
+
+#[inline]
+pub(in crate::kernel) fn select(out: &mut [u64], table: &[u64], index: u64) {
+    #[target_feature(enable = "avx512f")]
+    fn run(lanes: Avx512<false>, out: &mut [u64], table: &[u64], index: u64) {
+        scan::select(lanes, out, table, index);
+    }
+    let lanes = Avx512::detect().expect("checked when the kernel was made");
+    unsafe { run(lanes, out, table, index) }
 }
 
 impl<const IFMA: bool> Lanes<8> for Avx512<IFMA> {
@@ -66,6 +85,16 @@ impl<const IFMA: bool> Lanes<8> for Avx512<IFMA> {
     #[inline(always)]
     fn and(self, x: __m512i, y: __m512i) -> __m512i {
         unsafe { _mm512_and_si512(x, y) }
+    }
+
+    #[inline(always)]
+    fn or(self, x: __m512i, y: __m512i) -> __m512i {
+        unsafe { _mm512_or_si512(x, y) }
+    }
+
+    #[inline(always)]
+    fn is_zero(self, x: __m512i) -> __m512i {
+        unsafe { opaque(_mm512_maskz_set1_epi64(_mm512_testn_epi64_mask(x, x), -1)) }
     }
 
     #[inline(always)]
@@ -103,6 +132,14 @@ fn mul(x: __m512i, y: __m512i) -> __m512i {
     product
 }
 
+/// `x`, with all that the optimiser knew of it forgotten.
+#[inline]
+#[target_feature(enable = "avx512f")]
+fn opaque(mut x: __m512i) -> __m512i {
+    unsafe { asm!("/* {0} */", inout(zmm_reg) x, options(pure, nomem, nostack, preserves_flags)) };
+    x
+}
+
 impl UnsignedLanes<8> for Avx512<true> {
     #[inline(always)]
     fn add_low(self, sum: __m512i, x: __m512i, y: __m512i) -> __m512i {
@@ -112,6 +149,11 @@ impl UnsignedLanes<8> for Avx512<true> {
     #[inline(always)]
     fn add_high(self, sum: __m512i, x: __m512i, y: __m512i) -> __m512i {
         unsafe { _mm512_madd52hi_epu64(sum, x, y) }
+    }
+
+    #[inline(always)]
+    fn shuffle(self, [x, y]: [__m512i; 2], sources: &[u64; 8]) -> __m512i {
+        unsafe { _mm512_permutex2var_epi64(x, self.load(sources), y) }
     }
 
     #[inline(always)]

@@ -1,4 +1,4 @@
-//! The x86-64 kernels: MULX and ADX on limbs, AVX2 on tables, and AVX2 or AVX-512 on digits.
+//! The x86-64 kernels: MULX and ADX on limbs, and AVX2 or AVX-512 on digits and tables.
 //!
 //! # Safety
 //!
@@ -12,13 +12,25 @@
 pub(super) mod avx2;
 pub(super) mod avx512;
 mod rows;
-mod scan;
 
 use std::arch::is_x86_feature_detected;
+use std::arch::x86_64::__cpuid;
+use std::sync::LazyLock;
 
 pub(super) use rows::Loops;
-pub(super) use scan::select;
 
 pub(super) fn has_adx() -> bool {
     is_x86_feature_detected!("bmi2") && is_x86_feature_detected!("adx")
+}
+
+/// Whether this is one of AMD's family 26. A virtual machine takes microseconds over CPUID, so the
+/// answer is kept.
+pub(super) fn is_zen_5() -> bool {
+    static ANSWER: LazyLock<bool> = LazyLock::new(|| {
+        let (maker, signature) = (__cpuid(0), __cpuid(1).eax);
+        let name = [maker.ebx, maker.edx, maker.ecx].map(u32::to_le_bytes);
+        let family = (signature >> 8 & 0xf) + (signature >> 20 & 0xff);
+        name.as_flattened() == b"AuthenticAMD" && family == 26
+    });
+    *ANSWER
 }
