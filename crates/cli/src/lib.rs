@@ -14,6 +14,7 @@ mod output;
 pub mod plot;
 mod remedy;
 mod render;
+mod report;
 mod request;
 
 use std::process::ExitCode;

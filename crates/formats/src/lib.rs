@@ -24,6 +24,7 @@ pub mod keysize;
 pub mod ledger;
 mod lenient;
 pub mod plan;
+pub mod report;
 pub mod sweep;
 mod unit;
 mod warning;

@@ -10,6 +10,7 @@ mod generate;
 mod init;
 mod keysize;
 mod ledger;
+mod report;
 mod solve;
 mod sweep;
 
@@ -58,6 +59,8 @@ enum Command {
     Ledger(ledger::Args),
     /// Print a short program that lets `check` and `bench` time your own function
     Adapter(adapter::Args),
+    /// Make one HTML page for a security reviewer, from a plan, its audit and its checks
+    Report(report::Args),
     /// Write a commented ctopt.toml to start from
     Init(init::Args),
     /// Print a shell's completion script
@@ -87,6 +90,7 @@ pub fn run() -> Result<Status> {
         Command::Check(args) => check::run(args),
         Command::Ledger(args) => ledger::run(args),
         Command::Adapter(args) => adapter::run(args),
+        Command::Report(args) => report::run(args),
         Command::Init(args) => init::run(args),
         Command::Completions(args) => generate::completions(args, Cli::command()),
         Command::Man(args) => generate::man(args, Cli::command()),

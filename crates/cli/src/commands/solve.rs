@@ -6,6 +6,7 @@ use crate::exit::Status;
 use crate::flags::Flags;
 use crate::output::{Console, Output};
 use crate::plot::{self, PlotFlag};
+use crate::report::Dossier;
 use crate::{render, request};
 
 #[derive(Debug, clap::Args)]
@@ -30,6 +31,7 @@ pub fn run(
     plot.check(output.path(), &request.input_paths())?;
     let plan = ctopt_planner::solve::run(&request, &mut Console::new("Measuring"))?;
     plot.draw(|| plot::plan::chart(&plan))?;
-    output.emit(&plan, render::plan::describe(&plan), &plan.warnings)?;
+    let page = || Dossier::new(&plan, None).page(None);
+    output.emit_or_page(&plan, page, render::plan::describe(&plan), &plan.warnings)?;
     Ok(Status::answer(plan.choice.is_some()))
 }

@@ -8,6 +8,7 @@ use ctopt_planner::files::is_dash;
 use ctopt_planner::save;
 
 use super::console::{print, warn};
+use super::ending::{ends_in, is_page, warn_of_ending};
 use super::text::{Text, with_code};
 
 /// The flags that choose a result's form and place.
@@ -17,7 +18,7 @@ pub struct Output {
     /// Print one JSON document in place of text
     #[arg(long)]
     pub json: bool,
-    /// Write the result to a file. One that ends in .json gets JSON, and the text is still shown
+    /// Write the result to a file. One that ends in .json gets JSON, and solve's in .html a page; the text is then still shown
     #[arg(short, long, value_name = "FILE")]
     pub out: Option<PathBuf>,
     /// Add the details, and each warning's code
@@ -41,8 +42,7 @@ impl Output {
 
     /// Whether the file's name asks for the form with this extension.
     pub fn names(&self, extension: &str) -> bool {
-        (self.path().and_then(Path::extension))
-            .is_some_and(|own| own.eq_ignore_ascii_case(extension))
+        self.path().is_some_and(|path| ends_in(path, extension))
     }
 
     /// Delivers a result as JSON or as text, as the flags ask.
@@ -67,6 +67,20 @@ impl Output {
         }
     }
 
+    /// The same for a result that has an HTML page, which the file's name asks for.
+    pub fn emit_or_page(
+        &self,
+        document: &impl Document,
+        page: impl FnOnce() -> String,
+        text: Text,
+        warnings: &[Warning],
+    ) -> Result<()> {
+        match self.path().is_some_and(is_page) && !self.json {
+            true => self.deliver(Some(page()), false, text, warnings),
+            false => self.emit(document, text, warnings),
+        }
+    }
+
     /// Delivers `data` in place of the text if it was `flagged`, and beside it otherwise.
     pub fn deliver(
         &self,
@@ -75,6 +89,14 @@ impl Output {
         text: Text,
         warnings: &[Warning],
     ) -> Result<()> {
+        // Data that was not flagged is there because the file's name asked for it.
+        match (self.path(), &data) {
+            (Some(path), None) => warn_of_ending(path, "plain text"),
+            (Some(path), Some(_)) if flagged => {
+                warn_of_ending(path, if self.json { "JSON" } else { "CSV" })
+            }
+            _ => {}
+        }
         let text_shown = match (self.path(), data) {
             (Some(path), Some(data)) => save::write(path, data.as_bytes()).map(|()| !flagged)?,
             (Some(path), None) => {

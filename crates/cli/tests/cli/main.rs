@@ -14,6 +14,7 @@ mod ledger;
 mod padder;
 mod plots;
 mod programs;
+mod report;
 mod solve;
 mod support;
 mod sweep;

@@ -1,0 +1,94 @@
+//! `ctopt report`: one page for a security reviewer, from saved documents.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use ctopt_formats::Document;
+use ctopt_formats::report::{Report, Severity};
+use ctopt_planner::files::{is_dash, load_document, load_plan};
+use ctopt_planner::save;
+use ctopt_planner::words::shown;
+
+use crate::exit::Status;
+use crate::output::{self, Text};
+use crate::report::{self, Dossier};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The plan, from `ctopt solve --out plan.json`
+    #[arg(long, value_name = "FILE")]
+    plan: PathBuf,
+    /// An audit of that plan, from `ctopt audit --out audit.json`
+    #[arg(long, value_name = "FILE")]
+    audit: Option<PathBuf>,
+    /// A leak test, from `ctopt check --out check.json`; may be repeated
+    #[arg(long, value_name = "FILE")]
+    check: Vec<PathBuf>,
+    /// Write the page to this .html file. One that ends in .json gets the findings alone
+    #[arg(short, long, value_name = "FILE", help_heading = "Output")]
+    out: Option<PathBuf>,
+    /// Print the findings as one JSON document
+    #[arg(long, help_heading = "Output")]
+    json: bool,
+    /// Give the page this title in place of its own
+    #[arg(long, value_name = "TEXT", help_heading = "Output")]
+    title: Option<String>,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    let inputs = Vec::from_iter(
+        [&args.plan]
+            .into_iter()
+            .chain(&args.audit)
+            .chain(&args.check)
+            .cloned(),
+    );
+    if inputs.iter().filter(|path| is_dash(path)).count() > 1 {
+        bail!("standard input is named for two documents; save one of them to a file");
+    }
+    let file = args.out.as_deref().filter(|path| !is_dash(path));
+    match file {
+        Some(path) => save::check(path, &inputs)?,
+        None if args.out.is_none() && !args.json && std::io::stdout().is_terminal() => {
+            bail!("the report is an HTML page; name its file, as in `--out report.html`")
+        }
+        None => {}
+    }
+
+    let plan = load_plan(&args.plan)?;
+    let mut dossier = Dossier::new(&plan, Some(shown(&args.plan)));
+    if let Some(path) = &args.audit {
+        dossier.add_audit(shown(path), load_document(path, "ctopt audit --json")?);
+    }
+    for path in &args.check {
+        dossier.add_check(shown(path), load_document(path, "ctopt check --json")?);
+    }
+
+    let (findings, page) = (dossier.findings(), || dossier.page(args.title.as_deref()));
+    if let Some(path) = file {
+        let as_json = output::ends_in(path, "json");
+        output::warn_of_ending(path, if as_json { "JSON" } else { "HTML" });
+        save::write(
+            path,
+            if as_json { findings.to_json() } else { page() }.as_bytes(),
+        )?;
+    }
+    output::print(&match file {
+        _ if args.json => findings.to_json(),
+        Some(path) => describe(&findings, &shown(path)).for_stdout(),
+        None => page(),
+    })?;
+    for concern in (findings.concerns.iter()).filter(|concern| concern.severity > Severity::Note) {
+        output::warn(&format!("{}. {}", concern.title, concern.message));
+    }
+    Ok(Status::Done)
+}
+
+fn describe(findings: &Report, file: &str) -> Text {
+    let mut text = Text::default();
+    text.say(format!("{}.", report::standing(findings)));
+    text.say(findings.summary.join(" "));
+    text.heading(format!("The report is in {file}."));
+    text
+}

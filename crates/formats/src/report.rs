@@ -1,0 +1,91 @@
+//! The findings of `report`, which its page shows beside the plan's own figures.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Document, Tag};
+
+/// What a plan and its evidence come to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(title = "ctopt report")
+)]
+pub struct Report {
+    /// The kind of document.
+    pub format: Tag<Self>,
+    /// The format's version: 1.
+    pub version: u64,
+    /// The gravest severity among the `concerns`, or `note` where there are none.
+    pub severity: Severity,
+    /// The decision, its reason, and its safety: a sentence each.
+    pub summary: [String; 3],
+    /// What a reviewer must know, the gravest first.
+    pub concerns: Vec<Concern>,
+    /// The bits of security beyond the reference, worked out again. Null where that can't be done.
+    pub margin_bits: Option<f64>,
+    /// What the choice's safety rests on.
+    pub assumptions: Vec<Assumption>,
+    /// What to do next, with the commands.
+    pub next_steps: Vec<String>,
+}
+
+impl Document for Report {
+    const FORMAT: &str = "ctopt-report";
+}
+
+/// How grave a concern is, from the least to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Severity {
+    /// A limit of the guarantee.
+    Note,
+    /// A question to settle before deploying.
+    Open,
+    /// A reason not to deploy.
+    Stop,
+}
+
+/// Something that a reviewer must know.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Concern {
+    /// A stable name, for scripts.
+    pub code: String,
+    /// How grave it is.
+    pub severity: Severity,
+    /// The concern in a few words.
+    pub title: String,
+    /// Its cause.
+    pub message: String,
+}
+
+/// One thing that a choice's safety rests on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Assumption {
+    /// A stable name, for scripts.
+    pub code: String,
+    /// What is assumed.
+    pub claim: String,
+    /// What backs it.
+    pub status: Status,
+    /// Why it has that status.
+    pub basis: String,
+}
+
+/// What backs an assumption.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    /// The proxy or the tower layer holds to it, once the service is behind one.
+    Enforced,
+    /// A check that was attached looked for a breach, and found none.
+    Tested,
+    /// Nothing in the documents backs it.
+    OnTrust,
+    /// The documents speak against it.
+    NotMet,
+}
