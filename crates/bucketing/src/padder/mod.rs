@@ -25,7 +25,9 @@ const DEFAULT_SPIN: Duration = Duration::from_millis(10);
 /// Holds back the result of each operation under one key until the next boundary of a schedule.
 ///
 /// Share one padder between all the threads that use the key, and make a new one with a new key.
-/// Its counts live in memory: a fleet must sum them over its servers and their restarts.
+/// Its counts live in memory: a fleet must share one budget over its servers and their restarts,
+/// and those servers must be alike, since each kind of machine leaks anew. The crate
+/// `ctopt-enforce` does that, and goes on serving after a late operation.
 ///
 /// ```
 /// use ctopt_bucketing::Padder;
@@ -73,7 +75,7 @@ pub struct Tally {
     pub queries: u64,
     /// Operations that ended in each bucket. Empty for a constant-time plan.
     pub released: Vec<u64>,
-    /// Operations that ended after the last boundary.
+    /// Operations that ended after the last boundary. Each is counted at its release.
     pub overruns: u64,
     /// Results that left over 50 µs after their boundary, because the wait itself was held up: by
     /// a slow timer, or a stall of the process. They don't exceed the plan.
@@ -157,10 +159,15 @@ impl<C: Clock> Padder<C> {
     /// Runs `operation`, and returns its result at the next boundary after it ends. A panic that
     /// unwinds is held back likewise.
     ///
+    /// Parse and check the input, and take any lock, before this call: a client who can add time
+    /// inside `operation` slides the boundary across the key's own time. An error that depends on
+    /// the key must take as long as a success, since one in an earlier bucket is still an oracle.
+    ///
     /// # Errors
     ///
-    /// If this call overruns or is beyond the budget, or starts after one that did: rotate the
-    /// key. The operation is then not run, unless [`Self::keep_running_when_exceeded`] was chosen.
+    /// If this call overruns or is beyond the budget, or starts after the release of one that
+    /// did: rotate the key. The operation is then not run, unless
+    /// [`Self::keep_running_when_exceeded`] was chosen.
     pub fn run<T>(&self, operation: impl FnOnce() -> T) -> Result<T, Exceeded<T>> {
         let query = self.admit()?;
         query.finish(operation()).release()
@@ -176,7 +183,9 @@ impl<C: Clock> Padder<C> {
     /// async fn serve(padder: &Padder) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
     ///     let query = padder.start()?;
     ///     let held = query.finish(decrypt().await);
-    ///     sleep_until(held.wake_at()).await;
+    ///     if std::time::Instant::now() < held.wake_at() {
+    ///         sleep_until(held.wake_at()).await;
+    ///     }
     ///     Ok(held.release()?)
     /// }
     /// ```

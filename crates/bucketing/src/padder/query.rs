@@ -61,20 +61,20 @@ impl<'a, C: Clock> Query<'a, C> {
             padder,
             entry: self.entry,
             release: Duration::ZERO,
+            overran: false,
         };
         if let Some(schedule) = &padder.schedule {
             let elapsed = padder.clock.now().saturating_duration_since(self.entry);
             let elapsed = u64::try_from(elapsed.as_nanos()).unwrap_or(u64::MAX);
             // At most 1%, which a plan's headroom absorbs however short its boundaries are.
             let cost = elapsed.saturating_add(GUARD_NS.min(elapsed / 100));
-            let counter = match schedule.bucket_of(cost) {
-                Some(bucket) => &padder.counters.released[bucket],
+            match schedule.bucket_of(cost) {
+                Some(bucket) => _ = padder.counters.released[bucket].fetch_add(1, Relaxed),
                 None => {
                     self.excess = Some(Excess::Overrun);
-                    &padder.counters.overruns
+                    wait.overran = true;
                 }
-            };
-            counter.fetch_add(1, Relaxed);
+            }
             wait.release = Duration::from_nanos(schedule.release(cost));
         }
         wait
@@ -119,7 +119,10 @@ impl<T, C: Clock> Held<'_, T, C> {
     }
 
     /// When a timer should wake the caller to [`release`](Self::release): the deadline less the
-    /// padder's spin. It may be past already.
+    /// padder's spin.
+    ///
+    /// Sleep only if it is still ahead. A timer that is set for a past moment still takes a turn
+    /// through its runtime, which makes work that ended just before the boundary leave late.
     pub fn wake_at(&self) -> Instant {
         self.wait.wake_at()
     }
@@ -150,6 +153,9 @@ struct Wait<'a, C: Clock> {
     padder: &'a Padder<C>,
     entry: Instant,
     release: Duration,
+    /// An overrun is counted only after the wait. Refusals begin with that count, so a client who
+    /// keeps asking would otherwise see when the work ended.
+    overran: bool,
 }
 
 impl<C: Clock> Wait<'_, C> {
@@ -184,6 +190,9 @@ impl<C: Clock> Drop for Wait<'_, C> {
             self.block_until(self.release.saturating_sub(REHEARSAL));
             if self.block_until(self.release) {
                 self.padder.counters.late.fetch_add(1, Relaxed);
+            }
+            if self.overran {
+                self.padder.counters.overruns.fetch_add(1, Relaxed);
             }
         }
     }

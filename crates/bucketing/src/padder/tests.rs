@@ -187,6 +187,21 @@ fn one_overrun_stops_the_key_for_good() {
 }
 
 #[test]
+fn a_probe_is_refused_only_from_the_release_of_an_overrun() {
+    let clock = SimulatedClock::new();
+    let padder = padder(&clock, None);
+    let query = padder.start().unwrap();
+    clock.sleep(ms(11));
+    let held = query.finish(());
+    assert_eq!((padder.exceeded(), padder.tally().overruns), (None, 0));
+    padder.run(|| ()).expect("the end of the work doesn't show");
+
+    assert_eq!(held.release().unwrap_err().excess(), Excess::Overrun);
+    assert!(clock.elapsed() >= ms(20));
+    assert_eq!(padder.run(|| ()).unwrap_err().excess(), Excess::Overrun);
+}
+
+#[test]
 fn a_padder_that_keeps_running_still_pads_and_still_says_so() {
     let clock = SimulatedClock::new();
     let padder = padder(&clock, Some(1)).keep_running_when_exceeded();
