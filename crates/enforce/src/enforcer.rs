@@ -5,11 +5,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{fmt, io};
 
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
+use crate::ledger::{self, Allowance, Location};
 use crate::metrics::Metrics;
+use crate::policy::Policy;
 use crate::refusal::Refusal;
-use crate::release::{Released, Running};
+use crate::release::{Outcome, Released, Running};
 use crate::threads::{Threads, cores};
 use crate::timer::Timer;
 use crate::timetable::Timetable;
@@ -33,6 +35,21 @@ impl Default for Slots {
     }
 }
 
+/// Why an [`Enforcer`] did not start.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum StartError {
+    /// The plan is leaky, and no ledger was named.
+    #[error("a leaky plan needs its key's ledger")]
+    NoLedger,
+    /// The ledger is missing, damaged, in use or another plan's.
+    #[error(transparent)]
+    Ledger(#[from] ledger::Error),
+    /// The system would not start a thread.
+    #[error("can't start the enforcer's threads")]
+    Threads(#[from] io::Error),
+}
+
 /// Runs operations under one key, and releases each result as an enforced plan says.
 ///
 /// Clones share their slots and counts. Operations run on threads of the enforcer's own, so they
@@ -43,6 +60,8 @@ pub struct Enforcer(Arc<Shared>);
 struct Shared {
     /// Absent where nothing is padded.
     timetable: Option<Timetable>,
+    /// Absent where nothing is limited.
+    allowance: Option<Allowance>,
     /// One for each request that is queued or in a slot.
     places: Arc<Semaphore>,
     place_count: u32,
@@ -56,38 +75,46 @@ struct Shared {
 /// A slot, and the place in the queue that led to it. Both are freed when this is dropped.
 pub(crate) struct Slot {
     shared: Arc<Shared>,
-    _slot: OwnedSemaphorePermit,
-    _place: OwnedSemaphorePermit,
+    slot: OwnedSemaphorePermit,
+    place: OwnedSemaphorePermit,
 }
 
 impl Enforcer {
+    /// Enforces a plan against its key's ledger. A constant-time plan needs none, and is not padded.
+    pub async fn new(
+        policy: &Policy,
+        ledger: Option<Location>,
+        slots: Slots,
+    ) -> Result<Self, StartError> {
+        let Some(padding) = &policy.0 else {
+            return Ok(Self::unpadded(slots)?);
+        };
+        let ledger = ledger.ok_or(StartError::NoLedger)?;
+        let allowance = Allowance::open(ledger, padding.terms.clone()).await?;
+        let mut shared = Shared::start(Some(padding.timetable.clone()), slots)?;
+        (shared.metrics).describe_key(padding.clone(), allowance.clone());
+        shared.allowance = Some(allowance);
+        Ok(Self(Arc::new(shared)))
+    }
+
     /// Keeps to a timetable, with no rate, budget or lifetime. That protects no key: it is for
     /// tests under a throw-away one.
     pub fn without_ledger(timetable: Timetable, slots: Slots) -> io::Result<Self> {
-        Self::start(Some(timetable), slots)
+        Ok(Self(Arc::new(Shared::start(Some(timetable), slots)?)))
     }
 
-    fn start(timetable: Option<Timetable>, slots: Slots) -> io::Result<Self> {
-        let slot_count = usize::from(slots.count.get());
-        let place_count = u32::from(slots.count.get()) + u32::from(slots.queue);
-        let buckets = (timetable.as_ref()).map_or(1, |timetable| timetable.boundaries().len());
-        Ok(Self(Arc::new(Shared {
-            metrics: Metrics::new(buckets),
-            timetable,
-            places: Arc::new(Semaphore::new(place_count as usize)),
-            place_count,
-            slots: Arc::new(Semaphore::new(slot_count)),
-            stopping: AtomicBool::new(false),
-            // The spare thread serves the next request while one that missed its deadline computes.
-            workers: Threads::start("ctopt-worker", cores().min(slot_count) + 1)?,
-            timer: Timer::start()?,
-        })))
+    /// Pads nothing, and limits nothing but the slots: for constant-time code, or to measure a
+    /// service under a throw-away key. The deadline is a minute.
+    pub fn unpadded(slots: Slots) -> io::Result<Self> {
+        Ok(Self(Arc::new(Shared::start(None, slots)?)))
     }
 
     /// Waits for a slot, starts the clock, runs `work`, and returns at the release.
     ///
     /// Everything in `work` is timed, so parse and check the input, and take any lock, before this
-    /// call. `work` may compute or block.
+    /// call. `work` may compute or block, if there is a core for each slot. Work that is computing
+    /// at its deadline can't be cancelled: one spare thread serves on beside it, and if more are
+    /// stuck, the next request's bucket shows when they end.
     ///
     /// It must be awaited in a Tokio runtime. Dropping the future never blocks: a queued request
     /// leaves the queue, and one whose clock has started keeps its slot until its release.
@@ -95,7 +122,9 @@ impl Enforcer {
         &self,
         work: impl Future<Output = T> + Send + 'static,
     ) -> Result<Released<T>, Refusal> {
-        Ok(self.admit().await?.run(work, |output| output).await)
+        let slot = self.admit().await?;
+        let released = slot.run(work, |released| (released, None::<()>)).await?;
+        Ok(released.handed_over())
     }
 
     /// Refuses new requests, and returns once all that were admitted have been released, on time.
@@ -115,53 +144,112 @@ impl Enforcer {
         slot.inspect_err(|&refusal| self.count_refusal(refusal))
     }
 
+    /// What the key has left, and what has become of its ledger, if there is one.
+    pub fn allowance(&self) -> Option<&Allowance> {
+        self.0.allowance.as_ref()
+    }
+
+    #[cfg(feature = "proxy")]
+    pub(crate) fn pads(&self) -> bool {
+        self.0.timetable.is_some()
+    }
+
+    #[cfg(feature = "proxy")]
+    pub(crate) fn workers(&self) -> &tokio::runtime::Handle {
+        self.0.workers.handle()
+    }
+
     pub(crate) fn count_refusal(&self, refusal: Refusal) {
         self.0.metrics.count_refusal(refusal);
     }
 }
 
 impl Shared {
+    fn start(timetable: Option<Timetable>, slots: Slots) -> io::Result<Self> {
+        let slot_count = usize::from(slots.count.get());
+        let place_count = u32::from(slots.count.get()) + u32::from(slots.queue);
+        let buckets = (timetable.as_ref()).map_or(1, |timetable| timetable.boundaries().len());
+        Ok(Self {
+            metrics: Metrics::new(buckets),
+            timetable,
+            allowance: None,
+            places: Arc::new(Semaphore::new(place_count as usize)),
+            place_count,
+            slots: Arc::new(Semaphore::new(slot_count)),
+            stopping: AtomicBool::new(false),
+            // The spare thread serves the next request while one that missed its deadline computes.
+            workers: Threads::start("ctopt-worker", cores().min(slot_count) + 1)?,
+            timer: Timer::start()?,
+        })
+    }
+
     async fn admit(self: &Arc<Self>) -> Result<Slot, Refusal> {
         if self.stopping.load(Ordering::Relaxed) {
             return Err(Refusal::Stopping);
         }
         let place = Arc::clone(&self.places).try_acquire_owned();
         let place = place.map_err(|_| Refusal::Queue)?;
+        if let Some(allowance) = &self.allowance {
+            allowance.take().await?;
+        }
         let slot = Arc::clone(&self.slots).acquire_owned().await;
         Ok(Slot {
             shared: Arc::clone(self),
-            _slot: slot.expect("the semaphore is never closed"),
-            _place: place,
+            slot: slot.expect("the semaphore is never closed"),
+            place,
         })
     }
 }
 
 impl Slot {
-    /// Starts the clock and the work. `at_release` sees the output just before the slot is freed.
-    pub(crate) async fn run<T: Send + 'static, U: Send + 'static>(
+    /// Starts the clock and the work, and returns what `at_release` makes of the release.
+    ///
+    /// `at_release` is called even if the caller has left. It also returns whatever is slow to
+    /// drop, such as a connection.
+    pub(crate) async fn run<T, Reply, Leftover>(
         self,
         work: impl Future<Output = T> + Send + 'static,
-        at_release: impl FnOnce(T) -> U + Send + 'static,
-    ) -> Released<U> {
+        at_release: impl FnOnce(Released<T>) -> (Reply, Option<Leftover>) + Send + 'static,
+    ) -> Result<Reply, Refusal>
+    where
+        T: Send + 'static,
+        Reply: Send + 'static,
+        Leftover: Send + 'static,
+    {
+        // The key may have expired while the request queued, or while its service got ready.
+        if let Some(allowance) = &self.shared.allowance {
+            (allowance.alive())
+                .inspect_err(|&refusal| self.shared.metrics.count_refusal(refusal))?;
+        }
+        let (sender, receiver) = oneshot::channel();
         // A task of its own keeps the times, whether the caller leaves, stalls or waits.
-        let task = tokio::spawn(async move {
-            let shared = &self.shared;
-            let running = Running::start(shared.workers.handle(), work);
+        tokio::spawn(async move {
+            let Self {
+                shared,
+                slot,
+                place,
+            } = self;
+            let workers = shared.workers.handle();
+            let mut running = Running::start(workers, work);
             let released = match &shared.timetable {
                 Some(timetable) => running.hold(timetable, &shared.timer).await,
                 None => running.finish_unpadded().await,
             };
             shared.metrics.count_release(&released);
-            let released = released.map(at_release);
-            drop(self);
-            released
+            let missed = matches!(released.outcome, Outcome::MissedDeadline);
+            let (reply, leftover) = at_release(released);
+            drop(place);
+            drop(sender.send(reply));
+
+            // Clearing up takes longer or shorter as the work has ended or not, so the reply goes first.
+            tokio::task::yield_now().await;
+            if missed || leftover.is_some() {
+                workers.spawn(async move { drop((running, leftover)) });
+            }
+            drop(slot);
         });
-        match task.await {
-            Ok(released) => released.handed_over(),
-            Err(error) if error.is_panic() => std::panic::resume_unwind(error.into_panic()),
-            // The runtime is shutting down, and is about to drop this future too.
-            Err(_) => std::future::pending().await,
-        }
+        // The task ends with no reply only if the runtime is shutting down.
+        receiver.await.map_err(|_| Refusal::Stopping)
     }
 }
 

@@ -4,15 +4,21 @@
 //! until the next boundary of its [`Timetable`], plus a random dither.
 
 mod enforcer;
+#[cfg(feature = "layer")]
+pub mod http;
 pub mod ledger;
 mod metrics;
+mod policy;
+#[cfg(feature = "proxy")]
+pub mod proxy;
 mod refusal;
 mod release;
 mod threads;
 mod timer;
 mod timetable;
 
-pub use enforcer::{Enforcer, Slots};
+pub use enforcer::{Enforcer, Slots, StartError};
+pub use policy::{Policy, PolicyError, RESIDUAL_FLOOR};
 pub use refusal::Refusal;
 pub use release::{Outcome, Released};
 pub use timetable::Timetable;

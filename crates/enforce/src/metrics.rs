@@ -1,11 +1,19 @@
 //! The counts that Prometheus scrapes.
 
+use std::fmt;
+
+use prometheus_client::collector::Collector;
+use prometheus_client::encoding::{DescriptorEncoder, EncodeGaugeValue, EncodeMetric};
+use prometheus_client::metrics::MetricType;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::Registry;
 use strum::VariantArray;
 
+use crate::ledger::Allowance;
+use crate::policy::Padding;
 use crate::refusal::{Reason, Refusal};
 use crate::release::{Outcome, Released};
 
@@ -49,6 +57,11 @@ impl Metrics {
         }
     }
 
+    /// Adds what the plan expects, and what the key has left.
+    pub(crate) fn describe_key(&mut self, padding: Padding, allowance: Allowance) {
+        (self.registry).register_collector(Box::new(KeyGauges { padding, allowance }));
+    }
+
     pub(crate) fn count_release<T>(&self, released: &Released<T>) {
         match released.outcome {
             Outcome::MissedDeadline => self.deadline_missed.inc(),
@@ -78,4 +91,39 @@ fn labelled_counters(
     let family = Family::<[(&str, String); 1], Counter>::default();
     registry.register(name, help, family.clone());
     (values.map(|value| family.get_or_create_owned(&[(label, value)]))).collect()
+}
+
+/// Gauges that are read at each scrape.
+#[derive(Debug)]
+struct KeyGauges {
+    padding: Padding,
+    allowance: Allowance,
+}
+
+impl Collector for KeyGauges {
+    fn encode(&self, mut encoder: DescriptorEncoder) -> fmt::Result {
+        let (out, padding, left) = (&mut encoder, &self.padding, self.allowance.remaining());
+        let help = "Queries that the key had at first.";
+        gauge(out, "budget", help, padding.terms.budget())?;
+        let help = "Queries that the key has left.";
+        gauge(out, "budget_remaining", help, left.queries)?;
+        let help = "Seconds until the key's lifetime is over.";
+        gauge(out, "key_expires_seconds", help, left.life.as_secs_f64())?;
+
+        let help = "The share of the plan's samples that falls in each bucket.";
+        let mut family = out.encode_descriptor("planned_share", help, None, MetricType::Gauge)?;
+        for (bucket, &share) in padding.shares.iter().enumerate() {
+            ConstGauge::new(share).encode(family.encode_family(&[("bucket", bucket)])?)?;
+        }
+        Ok(())
+    }
+}
+
+fn gauge(
+    encoder: &mut DescriptorEncoder,
+    name: &str,
+    help: &str,
+    value: impl EncodeGaugeValue,
+) -> fmt::Result {
+    ConstGauge::new(value).encode(encoder.encode_descriptor(name, help, None, MetricType::Gauge)?)
 }

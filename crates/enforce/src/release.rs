@@ -28,6 +28,18 @@ pub enum Outcome<T> {
     MissedDeadline,
 }
 
+#[cfg(feature = "layer")]
+impl<T, U> Outcome<(T, U)> {
+    /// Takes the second half out of a pair that the operation returned.
+    pub(crate) fn split(self) -> (Outcome<T>, Option<U>) {
+        match self {
+            Self::Finished((first, second)) => (Outcome::Finished(first), Some(second)),
+            Self::Panicked => (Outcome::Panicked, None),
+            Self::MissedDeadline => (Outcome::MissedDeadline, None),
+        }
+    }
+}
+
 /// An operation's outcome, and when it was let go. The times are since the clock started.
 ///
 /// `drawn` gives the dither away, so keep it and `actual` out of replies and logs. `Debug` shows the
@@ -51,20 +63,6 @@ impl<T> Released<T> {
         self.actual = self.started.elapsed();
         self
     }
-
-    pub(crate) fn map<U>(self, convert: impl FnOnce(T) -> U) -> Released<U> {
-        Released {
-            outcome: match self.outcome {
-                Outcome::Finished(output) => Outcome::Finished(convert(output)),
-                Outcome::Panicked => Outcome::Panicked,
-                Outcome::MissedDeadline => Outcome::MissedDeadline,
-            },
-            bucket: self.bucket,
-            drawn: self.drawn,
-            actual: self.actual,
-            started: self.started,
-        }
-    }
 }
 
 impl<T> fmt::Debug for Released<T> {
@@ -74,7 +72,7 @@ impl<T> fmt::Debug for Released<T> {
 }
 
 /// A task that is cancelled when this is dropped.
-pub(crate) struct Task(pub(crate) JoinHandle<()>);
+struct Task(JoinHandle<()>);
 
 impl Drop for Task {
     fn drop(&mut self) {
@@ -101,10 +99,12 @@ impl<T> Drop for EndReport<T> {
     }
 }
 
-/// Work whose clock is running.
+/// Work whose clock is running. Dropping it cancels the work.
 pub(crate) struct Running<T> {
     started: Instant,
     cell: oneshot::Receiver<End<T>>,
+    /// What was found in the cell, while it is too late for the boundary at hand.
+    end: Option<End<T>>,
     _task: Task,
 }
 
@@ -124,14 +124,14 @@ impl<T: Send + 'static> Running<T> {
         Self {
             started,
             cell,
+            end: None,
             _task: Task(task),
         }
     }
 
     /// Returns at the first boundary after the work ends, or at the last, plus the dither.
-    pub(crate) async fn hold(mut self, timetable: &Timetable, timer: &Timer) -> Released<T> {
+    pub(crate) async fn hold(&mut self, timetable: &Timetable, timer: &Timer) -> Released<T> {
         let boundaries = timetable.boundaries();
-        let mut end = None;
         let mut bucket = 0;
         let (outcome, drawn) = loop {
             let boundary = self.started + boundaries[bucket];
@@ -143,8 +143,8 @@ impl<T: Send + 'static> Running<T> {
             timer.sleep_until_near(self.started + look).await;
             timer.wait_until(boundary).await;
 
-            end = end.or_else(|| self.cell.try_recv().ok());
-            match end.take_if(|(ended, _)| *ended <= boundary) {
+            self.end = self.end.take().or_else(|| self.cell.try_recv().ok());
+            match self.end.take_if(|(ended, _)| *ended <= boundary) {
                 Some((_, outcome)) => break (outcome, drawn),
                 None if next.is_none() => break (Outcome::MissedDeadline, drawn),
                 None => bucket += 1,
@@ -161,8 +161,8 @@ impl<T: Send + 'static> Running<T> {
     }
 
     /// Returns as soon as the work ends.
-    pub(crate) async fn finish_unpadded(self) -> Released<T> {
-        let (drawn, outcome) = match tokio::time::timeout(UNPADDED_DEADLINE, self.cell).await {
+    pub(crate) async fn finish_unpadded(&mut self) -> Released<T> {
+        let (drawn, outcome) = match tokio::time::timeout(UNPADDED_DEADLINE, &mut self.cell).await {
             Ok(Ok((ended, outcome))) => (ended - self.started, outcome),
             _ => (self.started.elapsed(), Outcome::MissedDeadline),
         };

@@ -31,9 +31,14 @@ impl Timetable {
         &self.boundaries
     }
 
-    /// The dither's standard deviation. Its mean is eight times this.
+    /// The dither's standard deviation.
     pub fn dither(&self) -> Duration {
         self.dither
+    }
+
+    /// The dither's mean. A draw lies from zero to twice this.
+    pub fn mean_dither(&self) -> Duration {
+        self.dither.mul_f64(MEAN_IN_DEVIATIONS)
     }
 
     /// Draws one delay. A draw that is out of range is made again: clamping it would pile

@@ -10,6 +10,7 @@ mod generate;
 mod init;
 mod keysize;
 mod ledger;
+mod proxy;
 mod report;
 mod solve;
 mod sweep;
@@ -61,6 +62,8 @@ enum Command {
     Adapter(adapter::Args),
     /// Make one HTML page for a security reviewer, from a plan, its audit and its checks
     Report(report::Args),
+    /// Hold an HTTP service to an enforced plan, or record its times
+    Proxy(proxy::Args),
     /// Write a commented ctopt.toml to start from
     Init(init::Args),
     /// Print a shell's completion script
@@ -91,6 +94,7 @@ pub fn run() -> Result<Status> {
         Command::Ledger(args) => ledger::run(args),
         Command::Adapter(args) => adapter::run(args),
         Command::Report(args) => report::run(args),
+        Command::Proxy(args) => proxy::run(args),
         Command::Init(args) => init::run(args),
         Command::Completions(args) => generate::completions(args, Cli::command()),
         Command::Man(args) => generate::man(args, Cli::command()),

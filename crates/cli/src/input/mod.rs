@@ -10,4 +10,4 @@ pub use duration::Nanoseconds;
 pub use given::{Given, value};
 pub use leak_test::{Hex, LineKind};
 pub use names::{BackendName, Name};
-pub use values::{Bits, MachineKinds, Positive, SampleCount, Share, Utilization, Whole};
+pub use values::{Bits, ByteCount, MachineKinds, Positive, SampleCount, Share, Utilization, Whole};

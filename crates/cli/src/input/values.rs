@@ -23,6 +23,33 @@ impl Input for Whole {
     }
 }
 
+/// The size of something that is held in memory, up to 1 GiB.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ByteCount(pub usize);
+
+impl Input for ByteCount {
+    const EXPECTED: &str = "a size of at most 1 GiB, such as `4096`, `16KiB` or `1MiB`";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let unit = text.trim_start_matches(|c: char| c.is_ascii_digit());
+        let number = text[..text.len() - unit.len()].parse::<usize>().ok();
+        let multiple = match unit.trim().to_lowercase().as_str() {
+            "" | "b" => Some(1),
+            "kb" => Some(1000),
+            "mb" => Some(1_000_000),
+            "k" | "kib" => Some(1 << 10),
+            "m" | "mib" => Some(1 << 20),
+            "g" | "gib" => Some(1 << 30),
+            _ => None,
+        };
+        (number.zip(multiple))
+            .and_then(|(number, multiple)| number.checked_mul(multiple))
+            .filter(|&bytes| bytes <= 1 << 30)
+            .map(Self)
+            .ok_or_else(|| format!("{} is not {}", quoted(text), Self::EXPECTED))
+    }
+}
+
 impl Input for bool {
     const EXPECTED: &str = "`true` or `false`";
     const TYPES: &[&str] = &["boolean", "string"];

@@ -9,6 +9,7 @@ mod key_needs;
 pub mod keysize;
 pub mod ledger;
 pub mod plan;
+pub mod proxy;
 mod setting;
 mod spreadsheet;
 pub mod sweep;

@@ -14,6 +14,7 @@ mod ledger;
 mod padder;
 mod plots;
 mod programs;
+mod proxy;
 mod report;
 mod solve;
 mod support;

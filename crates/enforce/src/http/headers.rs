@@ -1,0 +1,126 @@
+//! Which headers don't pass.
+
+use http::header::{CONNECTION, TRANSFER_ENCODING};
+use http::{HeaderMap, HeaderName};
+
+/// The fields of RFC 9110, section 7.6.1, those of proxy authentication, and `Trailer`, since no
+/// trailer passes.
+const HOP_BY_HOP: [&str; 9] = [
+    "connection",
+    "keep-alive",
+    "proxy-authenticate",
+    "proxy-authorization",
+    "proxy-connection",
+    "te",
+    "trailer",
+    "transfer-encoding",
+    "upgrade",
+];
+
+/// A header whose name has one of these words is taken to tell when the work ended. Even whole
+/// seconds do, to a client who aims the work at the moment that they tick. Frameworks often write
+/// `Expires` and `Last-Modified` from the present time.
+const WORDS_OF_TIME: [&str; 9] = [
+    "age",
+    "date",
+    "expires",
+    "generated",
+    "millis",
+    "modified",
+    "timer",
+    "times",
+    "took",
+];
+
+/// So is one with a word that ends so, as in `X-Runtime`.
+const ENDINGS_OF_TIME: [&str; 7] = [
+    "duration",
+    "elapsed",
+    "latency",
+    "time",
+    "timestamp",
+    "timing",
+    "timings",
+];
+
+/// Names that hold a time, and don't say so.
+const NAMES_OF_TIME: [&str; 4] = [
+    "x-amzn-trace-id",
+    "x-request-end",
+    "x-request-start",
+    "x-served-in",
+];
+
+/// These state a setting, and no time of this request.
+const NOT_TIMES: [&str; 2] = ["lifetime", "max-age"];
+
+/// Removes the headers that concern one connection, with those that `Connection` names.
+pub(crate) fn remove_hop_by_hop(headers: &mut HeaderMap) {
+    let named = Vec::from_iter(
+        list(headers, &CONNECTION).filter_map(|name| HeaderName::from_bytes(name).ok()),
+    );
+    remove_where(headers, |name| {
+        HOP_BY_HOP.contains(&name.as_str()) || named.contains(name)
+    });
+}
+
+/// Removes the headers that tell when the work ended, and the `others`.
+pub(super) fn remove_times(headers: &mut HeaderMap, others: &[HeaderName]) {
+    remove_where(headers, |name| {
+        tells_time(name.as_str()) || others.contains(name)
+    });
+}
+
+fn tells_time(name: &str) -> bool {
+    let is_of_time = |word: &str| {
+        WORDS_OF_TIME.contains(&word) || ENDINGS_OF_TIME.iter().any(|end| word.ends_with(end))
+    };
+    let is_setting = NOT_TIMES.iter().any(|end| name.ends_with(end));
+    NAMES_OF_TIME.contains(&name) || (!is_setting && name.split(['-', '_', '.']).any(is_of_time))
+}
+
+/// Whether the body has a transfer coding that is still on it once its chunks are joined. Passing
+/// it on without the header would change its meaning.
+pub(super) fn has_unknown_coding(headers: &HeaderMap) -> bool {
+    let mut codings = list(headers, &TRANSFER_ENCODING);
+    (codings.next()).is_some_and(|first| !first.eq_ignore_ascii_case(b"chunked"))
+        || codings.next().is_some()
+}
+
+/// The members of a comma-separated field, over all its lines.
+fn list<'a>(headers: &'a HeaderMap, name: &HeaderName) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+    (headers.get_all(name).into_iter())
+        .flat_map(|line| line.as_bytes().split(|&byte| byte == b','))
+        .map(<[u8]>::trim_ascii)
+        .filter(|member| !member.is_empty())
+}
+
+fn remove_where(headers: &mut HeaderMap, unwanted: impl Fn(&HeaderName) -> bool) {
+    for name in Vec::from_iter(headers.keys().filter(|name| unwanted(name)).cloned()) {
+        headers.remove(name);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use http::HeaderValue;
+
+    use super::*;
+
+    #[test]
+    fn headers_that_speak_of_time_are_removed_and_no_others() {
+        let times = "date server-timing x-runtime x-response-time x-response-time-ms x-timer \
+                     x-process-time x-envoy-upstream-service-time x-kong-upstream-latency x-took \
+                     x-request-duration x-elapsed x_responsetime last-modified expires x-mine age \
+                     x-querytime x-servertiming x-generated-in x-served-in x-amzn-trace-id";
+        let others = "content-type etag set-cookie x-request-id x-token-lifetime x-update x-timeout \
+                      content-language access-control-max-age";
+        let mut headers = HeaderMap::from_iter(
+            (times.split(' ').chain(others.split(' ')))
+                .map(|name| (name.parse().unwrap(), HeaderValue::from(1))),
+        );
+        remove_times(&mut headers, &[HeaderName::from_static("x-mine")]);
+        assert_eq!(headers.len(), others.split(' ').count(), "{headers:?}");
+        assert!(others.split(' ').all(|name| headers.contains_key(name)));
+    }
+}

@@ -1,0 +1,86 @@
+//! Writing the upstream's raw times to a timing file.
+
+use std::io::{self, Write};
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use http::StatusCode;
+
+/// A timing file that is being written, on a thread of its own: `time_ns`, then one time a line.
+/// Each line is written as it comes, so a proxy that is killed leaves a whole file.
+#[derive(Debug)]
+pub struct Recording {
+    recorder: Recorder,
+    writer: JoinHandle<io::Result<Recorded>>,
+}
+
+/// What a [`Recording`] holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Recorded {
+    /// The times in the file.
+    pub times: u64,
+    /// Those of them whose status was 400 or more. They are kept, since an adversary sees them too.
+    pub errors: u64,
+    /// Requests that have no time, because the upstream could not be reached.
+    pub unsent: u64,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Recorder(Sender<Entry>);
+
+enum Entry {
+    Request(Option<Duration>, StatusCode),
+    End,
+}
+
+impl Recording {
+    /// Nothing is written before the first time.
+    pub fn start(file: impl Write + Send + 'static) -> io::Result<Self> {
+        let (sender, entries) = channel();
+        let thread = std::thread::Builder::new().name("ctopt-record".into());
+        Ok(Self {
+            recorder: Recorder(sender),
+            writer: thread.spawn(move || write_all(&entries, file))?,
+        })
+    }
+
+    /// Whether a write has failed. [`Self::finish`] says why.
+    pub fn has_failed(&self) -> bool {
+        self.writer.is_finished()
+    }
+
+    /// Blocks until the last time is written.
+    pub fn finish(self) -> io::Result<Recorded> {
+        let _ = self.recorder.0.send(Entry::End);
+        (self.writer.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    }
+
+    pub(super) fn recorder(&self) -> Recorder {
+        self.recorder.clone()
+    }
+}
+
+impl Recorder {
+    pub(super) fn add(&self, time: Option<Duration>, status: StatusCode) {
+        // If the writer has stopped, its error is waiting in `Recording::finish`.
+        let _ = self.0.send(Entry::Request(time, status));
+    }
+}
+
+fn write_all(entries: &Receiver<Entry>, mut file: impl Write) -> io::Result<Recorded> {
+    let mut recorded = Recorded::default();
+    while let Ok(Entry::Request(time, status)) = entries.recv() {
+        let Some(time) = time else {
+            recorded.unsent += 1;
+            continue;
+        };
+        let header = if recorded.times == 0 { "time_ns\n" } else { "" };
+        file.write_all(format!("{header}{}\n", time.as_nanos()).as_bytes())?;
+        recorded.times += 1;
+        recorded.errors += u64::from(status.as_u16() >= 400);
+    }
+    file.flush()?;
+    Ok(recorded)
+}
