@@ -11,7 +11,7 @@ use ctopt_workloads::Backend::{OpensslConsttime, OpensslEvp, OpensslMont};
 use ctopt_workloads::Workload::{Ecdh, Exp, Rsa};
 use ctopt_workloads::{Backend, Class, Error, Generator, Kernel, Runner, Spec, Workload};
 
-const ROUNDS: usize = 40;
+const ROUNDS: usize = 100;
 
 /// Our backend, its rivals, of which the fastest counts, and the work at each of some sizes.
 type Comparison = (Backend, &'static [Backend], Workload, &'static [u32]);

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::digits::Layout;
+use super::digits::{Layout, Shape};
 
 /// One implementation of the inner loops. All kernels give the same results.
 ///
@@ -88,6 +88,15 @@ impl Kernel {
     /// Whether Valgrind can run this kernel. It has no AVX-512.
     pub fn runs_under_valgrind(self) -> bool {
         !matches!(self.0, Kind::Avx512 | Kind::Avx512Ifma)
+    }
+
+    /// The limbs and digits of a modulus of `bits` bits. Lengths with equal counts cost the same
+    /// for each product.
+    #[doc(hidden)]
+    pub fn size_class(self, bits: usize) -> (usize, Option<usize>) {
+        let limbs = bits.div_ceil(64);
+        let shape = (self.layout(limbs)).and_then(|layout| Shape::new(bits, layout));
+        (limbs, shape.map(|shape| shape.count))
     }
 
     /// As [`Kernel::from_name`], without asking the processor about BMI2 and ADX, and with the
@@ -191,5 +200,16 @@ mod tests {
                 .map(Kernel::name)
                 .eq(Kernel::NAMES.iter().copied())
         );
+    }
+
+    #[test]
+    fn digits_can_step_within_a_limb() {
+        let classes = |kind| [2078, 2079, 2087].map(|bits| Kernel(kind).size_class(bits));
+        assert_eq!(
+            classes(Kind::Avx512Ifma),
+            [40, 48, 48].map(|n| (33, Some(n)))
+        );
+        assert_eq!(classes(Kind::Adx), [72, 72, 76].map(|n| (33, Some(n))));
+        assert_eq!(classes(Kind::Portable), [(33, None); 3]);
     }
 }

@@ -114,36 +114,15 @@ impl<R: Rows, P: Prime<N>, const N: usize> Field<R, P, N> {
         std::array::from_fn(|i| even[i] >> 1 | above(i) << 63)
     }
 
-    #[inline(always)]
-    pub(super) fn mul(&self, a: &[u64; N], b: &[u64; N]) -> [u64; N] {
-        Self::inline_if_short(
-            #[inline(always)]
-            || self.reduce(short_product::<R, N>(a, b)),
-            || self.long_mul(a, b),
-        )
-    }
-
-    #[inline(always)]
-    pub(super) fn square(&self, a: &[u64; N]) -> [u64; N] {
-        Self::inline_if_short(
-            #[inline(always)]
-            || self.reduce(short_square::<R, N>(a)),
-            || self.long_square(a),
-        )
-    }
-
-    #[inline(always)]
-    fn inline_if_short(a: impl FnOnce() -> [u64; N], b: impl FnOnce() -> [u64; N]) -> [u64; N] {
-        if N == 4 { a() } else { b() }
-    }
-
+    /// Products are called, not inlined. On Zen 5, inlining them made P-256 anything from a tenth
+    /// faster to half as slow again, from one build to the next.
     #[inline(never)]
-    fn long_mul(&self, a: &[u64; N], b: &[u64; N]) -> [u64; N] {
+    pub(super) fn mul(&self, a: &[u64; N], b: &[u64; N]) -> [u64; N] {
         self.reduce(short_product::<R, N>(a, b))
     }
 
     #[inline(never)]
-    fn long_square(&self, a: &[u64; N]) -> [u64; N] {
+    pub(super) fn square(&self, a: &[u64; N]) -> [u64; N] {
         self.reduce(short_square::<R, N>(a))
     }
 

@@ -5,6 +5,8 @@ use std::cell::Cell;
 use std::hint::black_box;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use ctopt_ctcore::Kernel;
+
 thread_local! {
     /// While this thread is watched, the words so far freed that looked like secrets.
     static LEFT_BEHIND: Cell<Option<usize>> = const { Cell::new(None) };
@@ -15,7 +17,7 @@ thread_local! {
 const PAGE: usize = 4096;
 /// The bytes that each call of [`with_fixed_layout`] gets, and how many calls there may be.
 const REGION: usize = 16 << 20;
-const REGIONS: usize = 8;
+const REGIONS: usize = 2 * Kernel::NAMES.len();
 
 #[repr(align(4096))]
 struct Arena([u8; REGION * REGIONS]);

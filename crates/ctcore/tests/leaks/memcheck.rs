@@ -73,7 +73,7 @@ fn no_kernel_branches_on_a_secret() {
     });
 }
 
-/// Outside long exponentiations, every kernel runs the code of one of these two.
+/// But for long exponentiations and their tables, every kernel runs the code of one of these two.
 #[test]
 #[ignore = "needs Valgrind and a release build"]
 fn no_operation_branches_on_a_secret() {

@@ -30,6 +30,7 @@ mod unsigned;
 #[cfg(target_arch = "x86_64")]
 pub(super) use lanes::{Lanes, SignedLanes, UnsignedLanes};
 pub(super) use passes::DigitProduct;
+pub(super) use shape::Shape;
 pub(crate) use shape::{DigitModulus, Layout};
 #[cfg(target_arch = "x86_64")]
 pub(super) use {signed::Signed, unsigned::Unsigned};

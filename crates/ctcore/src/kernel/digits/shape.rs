@@ -26,7 +26,7 @@ pub(crate) struct Shape {
     pub(super) lanes: usize,
     pub(super) width: u32,
     /// The number of digits, a multiple of `lanes`.
-    pub(super) count: usize,
+    pub(in crate::kernel) count: usize,
     /// How many vectors of columns, from just under R up, could overflow in step 3, which sums two
     /// products in them. They need a round of carrying first.
     pub(super) crowded: usize,
@@ -35,8 +35,9 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
-    /// The fewest digits for which no column of one product overflows.
-    pub(super) fn new(bits: usize, layout: Layout) -> Option<Self> {
+    /// The fewest digits for which no column of one product overflows, with spare bits if that lets
+    /// a short number be folded.
+    pub(in crate::kernel) fn new(bits: usize, layout: Layout) -> Option<Self> {
         let shape = |signed, lanes, width: u32| Self {
             signed,
             lanes,
