@@ -30,6 +30,8 @@ pub enum Shape {
     Steps(Vec<Point>, Vec<Point>),
     /// Bars, each from one x to another, with a height.
     Bars(Vec<(f64, f64, f64)>),
+    /// The same as their outline, which hides no other bars.
+    Outline(Vec<(f64, f64, f64)>),
     /// A line across the plot at this y, in the band of its interval.
     Level(f64, Option<[f64; 2]>),
     /// Dashed upright lines, each at an x and with a label.

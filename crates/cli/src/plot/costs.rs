@@ -8,6 +8,9 @@ use ctopt_planner::table::priced;
 use super::chart::{Chart, Point, Series, extent};
 use super::scale::Scale;
 
+/// The share by which the scale is lengthened, so that each line can end in its name.
+const ROOM_FOR_NAMES: f64 = 0.2;
+
 pub fn chart(table: &Table) -> Chart {
     let unit = table.unit;
     // Constant-time code sorts first.
@@ -17,17 +20,24 @@ pub fn chart(table: &Table) -> Chart {
         line.or_default()
             .push(Point::at(cell.key_bits().into(), cell.median() as f64));
     }
-    for line in lines.values_mut() {
+    for ((_, backend), line) in &mut lines {
         line.sort_by(|a, b| a.x.total_cmp(&b.x));
+        if let Some(last) = line.last_mut() {
+            last.label = Some(backend.clone());
+        }
     }
     let points = || lines.values().flatten();
+    let [shortest, longest] = extent(points().map(|point| point.x));
     Chart {
         title: "What one operation costs at each key length".to_owned(),
         subtitle: format!(
             "{} with {} keys, before any padding",
             table.workload, table.family
         ),
-        x: Scale::whole("key length (bits)", extent(points().map(|point| point.x))),
+        x: Scale::whole(
+            "key length (bits)",
+            [shortest, longest + ROOM_FOR_NAMES * (longest - shortest)],
+        ),
         y: Scale::costs(
             "median cost",
             [0.0, extent(points().map(|point| point.y))[1]],

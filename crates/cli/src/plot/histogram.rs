@@ -67,7 +67,13 @@ fn chart(
         let (bars, more) = bars(values, range);
         tallest = bars.iter().fold(tallest, |tallest, bar| tallest.max(bar.2));
         beyond += more;
-        series.push(Series::new(name, meaning, Shape::Bars(bars)));
+        // Where two colours overlapped, they would mix to a third.
+        let shape = if series.is_empty() {
+            Shape::Bars(bars)
+        } else {
+            Shape::Outline(bars)
+        };
+        series.push(Series::new(name, meaning, shape));
     }
     let largest = extent(
         classes
@@ -84,7 +90,7 @@ fn chart(
         .map(|(.., values)| words::count(values.len() as u64));
     Chart {
         title,
-        subtitle: format!("Timings: {}", words::list(counts)),
+        subtitle: format!("{} timings", words::list(counts)),
         x: Scale::costs(what, [range[0] - 0.5, range[1] + 0.5], unit),
         y: Scale::linear("share of timings (%)", [0.0, tallest * 1.05]),
         series,
@@ -139,7 +145,11 @@ pub fn of_classes(title: String, what: &str, classes: [(&str, &[u64]); 2], unit:
         (first, Meaning::FirstClass, a),
         (second, Meaning::SecondClass, b),
     ];
-    chart(title, what, &classes, range, unit)
+    let mut chart = chart(title, what, &classes, range, unit);
+    chart
+        .notes
+        .push("The tests can find a difference that is too small to see here.".to_owned());
+    chart
 }
 
 #[cfg(test)]

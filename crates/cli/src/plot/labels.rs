@@ -45,6 +45,10 @@ impl Labels {
             let centred = ((from + to - width) / 2).min(right - width).max(left);
             let level = (upper + lower - HEIGHT) / 2;
             let (above, below) = (upper - HEIGHT - 1, lower + 2);
+            // A word names a whole line, and reads best after its end. A number names a point.
+            let is_name = label.text.starts_with(char::is_alphabetic) && to - from < HEIGHT;
+            let after = [0, -1, 1, -2, 2, -3, 3, -4, 4]
+                .map(|nudge| (to + 4, level + nudge * (HEIGHT + 1) / 2));
             let starts = [
                 (centred, above),
                 (centred, below),
@@ -57,7 +61,7 @@ impl Labels {
                 (centred, above - HEIGHT),
                 (centred, below + HEIGHT),
             ];
-            let free = (starts.into_iter())
+            let free = (after.into_iter().filter(|_| is_name).chain(starts))
                 .map(|(x, y)| [(x, y), (x + width, y + HEIGHT)])
                 .filter(|[start, end]| {
                     left <= start.0 && top <= start.1 && end.0 <= right && end.1 <= bottom

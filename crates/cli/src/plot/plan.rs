@@ -15,6 +15,9 @@ use crate::render::plan::named;
 /// of the dearer finalist's are written at the top of the scale.
 const SHOWN_MULTIPLE: f64 = 2.0;
 
+pub const INTERVALS: &str =
+    "Error bars and the band are 95% intervals, where they are wide enough to see.";
+
 pub fn chart(plan: &Plan) -> Chart {
     let mut lines: BTreeMap<&str, BTreeMap<usize, &Candidate>> = BTreeMap::new();
     // Candidates come cheapest first, so the first at a bucket count is its best key.
@@ -86,10 +89,7 @@ pub fn chart(plan: &Plan) -> Chart {
         .chain(&plan.baseline)
         .any(|one| one.mean_interval.is_some())
     {
-        notes.push(
-            "Error bars and the band are 95% intervals, where they are wide enough to see."
-                .to_owned(),
-        );
+        notes.push(INTERVALS.to_owned());
     }
     let leaky_wins = plan
         .choice

@@ -58,7 +58,7 @@ pub fn sample<B: DrawingBackend>(
             canvas.line(across, colour, 2)?;
             canvas.symbol((x + 12, y), symbol(chart, index), colour)
         }
-        Shape::Level(..) => canvas.line(across, colour, 2),
+        Shape::Level(..) | Shape::Outline(_) => canvas.line(across, colour, 2),
         Shape::Bars(_) => canvas.fill(block, colour.mix(BAR_OPACITY)),
         Shape::Marks(_) => canvas.dashed(across, colour),
         Shape::Spans(_) => canvas.fill(block, colour.mix(BAND_OPACITY)),
@@ -100,12 +100,12 @@ impl<B: DrawingBackend> Field<'_, B> {
             Shape::Line(points) => self.line(points, symbol(chart, index), colour)?,
             Shape::Steps(corners, points) => {
                 self.steps(corners, colour)?;
-                let shown = points
+                for point in points
                     .iter()
-                    .filter(|point| chart.y.contains(point.y) && points.len() <= MOST_SYMBOLS);
-                for (x, y) in Vec::from_iter(shown.map(|point| self.pixel(point.x, point.y))) {
-                    canvas.symbol((x, y), 0, colour)?;
-                    self.labels.taken.push([(x - 4, y - 4), (x + 4, y + 4)]);
+                    .filter(|point| chart.y.contains(point.y) && points.len() <= MOST_SYMBOLS)
+                {
+                    let subject = self.point(point, 0, colour)?;
+                    self.labels.taken.push(subject);
                 }
             }
             Shape::Bars(bars) => {
@@ -119,6 +119,7 @@ impl<B: DrawingBackend> Field<'_, B> {
                     canvas.fill(corners, colour.mix(BAR_OPACITY))?;
                 }
             }
+            Shape::Outline(bars) => self.outline(bars, colour)?,
             &Shape::Level(y, interval) => {
                 let row = |y| self.pixel(0.0, y).1;
                 if let Some([low, high]) = interval {
@@ -167,32 +168,53 @@ impl<B: DrawingBackend> Field<'_, B> {
                 self.labels.keep_clear_of(ends);
             }
         }
-        for point in points {
-            let (x, y) = self.pixel(point.x, point.y);
-            let mut rows = [y - 5, y + 5];
-            if !scale.contains(point.y) {
-                canvas.polygon((x, y), &[(0, 0), (6, 8), (-6, 8)], colour)?;
-                canvas.line([(x, y + 8), (x, y + 16)], colour, 2)?;
-                rows = [y, y + 16];
-            } else if points.len() <= MOST_SYMBOLS {
-                if let Some(interval) = point.interval {
-                    let [lower, upper] = interval.map(|end| self.pixel(point.x, end).1);
-                    canvas.line([(x, lower), (x, upper)], colour, 1)?;
-                    for end in interval.into_iter().filter(|&end| scale.contains(end)) {
-                        let end = self.pixel(point.x, end).1;
-                        canvas.line([(x - 5, end), (x + 5, end)], colour, 1)?;
-                    }
-                    rows = [rows[0].min(upper), rows[1].max(lower)];
-                }
-                canvas.symbol((x, y), symbol, colour)?;
-            }
-            self.label(
-                point.label.as_ref(),
-                colour,
-                [(x - 5, rows[0]), (x + 5, rows[1])],
-            );
+        for point in points
+            .iter()
+            .filter(|point| points.len() <= MOST_SYMBOLS || point.label.is_some())
+        {
+            let subject = self.point(point, symbol, colour)?;
+            self.label(point.label.as_ref(), colour, subject);
         }
         Ok(())
+    }
+
+    /// Draws a symbol with its error bar, or under an arrow, and returns the room that they take.
+    fn point(&self, point: &Point, symbol: usize, colour: RGBColor) -> Result<Corners> {
+        let (canvas, scale, (x, y)) = (self.canvas, &self.chart.y, self.pixel(point.x, point.y));
+        if !scale.contains(point.y) {
+            canvas.polygon((x, y), &[(0, 0), (6, 8), (-6, 8)], colour)?;
+            canvas.line([(x, y + 8), (x, y + 20)], colour, 2)?;
+            canvas.symbol((x, y + 20), symbol, colour)?;
+            return Ok([(x - 6, y), (x + 6, y + 25)]);
+        }
+        let mut rows = [y - 5, y + 5];
+        for end in point.interval.into_iter().flatten() {
+            let row = self.pixel(point.x, end).1;
+            canvas.line([(x, y), (x, row)], colour, 1)?;
+            if scale.contains(end) {
+                canvas.line([(x - 5, row), (x + 5, row)], colour, 1)?;
+            }
+            rows = [rows[0].min(row), rows[1].max(row)];
+        }
+        canvas.symbol((x, y), symbol, colour)?;
+        Ok([(x - 5, rows[0]), (x + 5, rows[1])])
+    }
+
+    fn outline(&self, bars: &[(f64, f64, f64)], colour: RGBColor) -> Result<()> {
+        let mut corners = Vec::new();
+        for &(from, to, height) in bars {
+            // A bar that touches the last one is joined to its top, without a trip to the axis.
+            let foot = self.pixel(from, 0.0);
+            if corners.pop_if(|last| *last == foot).is_none() {
+                corners.push(foot);
+            }
+            corners.extend([
+                self.pixel(from, height),
+                self.pixel(to, height),
+                self.pixel(to, 0.0),
+            ]);
+        }
+        (corners.array_windows()).try_for_each(|&ends| self.canvas.line(ends, colour, 2))
     }
 
     fn steps(&mut self, points: &[Point], colour: RGBColor) -> Result<()> {

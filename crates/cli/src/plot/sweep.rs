@@ -19,7 +19,17 @@ pub fn chart(sweep: &Sweep) -> Chart {
     let line = |pick: fn(&sweep::Point) -> &Option<Candidate>| {
         let point = |point: &sweep::Point| {
             let candidate = pick(point).as_ref()?;
-            Some(Point::at(point.value, candidate.mean_cost).labelled(candidate.key_bits))
+            let drawn = Point {
+                interval: candidate.mean_interval,
+                ..Point::at(point.value, candidate.mean_cost)
+            };
+            let is_on_the_axis =
+                sweep.vary == Axis::ReferenceBits && point.value == f64::from(candidate.key_bits);
+            Some(if is_on_the_axis {
+                drawn
+            } else {
+                drawn.labelled(candidate.key_bits)
+            })
         };
         Vec::from_iter(sweep.points.iter().filter_map(point))
     };
@@ -56,6 +66,13 @@ pub fn chart(sweep: &Sweep) -> Chart {
             "Each number is the length in bits of the cheapest safe key that was measured."
                 .to_owned(),
         );
+        notes.push(super::plan::INTERVALS.to_owned());
+        notes.extend(
+            sweep
+                .enforce
+                .is_none()
+                .then(|| "Leaky code is priced for comparison, without enforcement.".to_owned()),
+        );
     }
 
     let mut series = Vec::new();
@@ -67,7 +84,7 @@ pub fn chart(sweep: &Sweep) -> Chart {
                     "constant time, at {} bits",
                     first.label.as_deref().unwrap_or_default()
                 ),
-                Shape::Level(first.y, None),
+                Shape::Level(first.y, first.interval),
             ),
         };
         series.push(Series::new(name, Meaning::ConstantTime, shape));
@@ -115,11 +132,14 @@ pub fn chart(sweep: &Sweep) -> Chart {
 fn title(sweep: &Sweep, input: &str) -> String {
     let savings: Option<Vec<f64>> = sweep.points.iter().map(|point| point.saving).collect();
     match (&sweep.crossovers[..], savings) {
+        ([], Some(_)) if sweep.points.iter().any(is_close) => {
+            format!("The two kinds of code are close at some {input}s")
+        }
         ([only], _)
             if only.leaky_below && sweep.vary != Axis::ReferenceBits && !only.unmeasured =>
         {
             format!(
-                "Padded leaky code is cheaper up to {}, and constant time beyond",
+                "Leaky code is cheaper up to {}, then constant time",
                 show(sweep.vary, only.value, Round::Down)
             )
         }
@@ -129,6 +149,15 @@ fn title(sweep: &Sweep, input: &str) -> String {
         ([], Some(_)) => format!("Constant time is cheaper at every {input} shown"),
         _ => format!("Which code is cheaper at each {input}"),
     }
+}
+
+/// Whether the two costs' intervals overlap.
+fn is_close(point: &sweep::Point) -> bool {
+    let [first, second] =
+        [&point.baseline, &point.best_leaky].map(|best| best.as_ref()?.mean_interval);
+    first
+        .zip(second)
+        .is_some_and(|(first, second)| first[0] <= second[1] && second[0] <= first[1])
 }
 
 /// The part of the threat that doesn't vary. It follows from the queries, where they are so many
