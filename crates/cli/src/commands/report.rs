@@ -28,7 +28,7 @@ pub struct Args {
     /// Write the page to this .html file. One that ends in .json gets the findings alone
     #[arg(short, long, value_name = "FILE", help_heading = "Output")]
     out: Option<PathBuf>,
-    /// Print the findings as one JSON document
+    /// Give the findings as one JSON document, in place of the page or beside an .html file
     #[arg(long, help_heading = "Output")]
     json: bool,
     /// Give the page this title in place of its own
@@ -65,20 +65,28 @@ pub fn run(args: Args) -> Result<Status> {
         dossier.add_check(shown(path), load_document(path, "ctopt check --json")?);
     }
 
-    let (findings, page) = (dossier.findings(), || dossier.page(args.title.as_deref()));
-    if let Some(path) = file {
-        let as_json = output::ends_in(path, "json");
-        output::warn_of_ending(path, if as_json { "JSON" } else { "HTML" });
-        save::write(
-            path,
-            if as_json { findings.to_json() } else { page() }.as_bytes(),
-        )?;
+    let findings = dossier.findings();
+    let as_json = match file {
+        Some(path) => output::ends_in(path, "json") || (args.json && !output::is_page(path)),
+        None => args.json,
+    };
+    let result = if as_json {
+        findings.to_json()
+    } else {
+        dossier.page(args.title.as_deref())
+    };
+    match file {
+        None => output::print(&result)?,
+        Some(path) => {
+            output::warn_of_ending(path, if as_json { "JSON" } else { "HTML" });
+            save::write(path, result.as_bytes())?;
+            if !args.json {
+                output::print(&describe(&findings, &shown(path)).for_stdout())?;
+            } else if !as_json {
+                output::print(&findings.to_json())?;
+            }
+        }
     }
-    output::print(&match file {
-        _ if args.json => findings.to_json(),
-        Some(path) => describe(&findings, &shown(path)).for_stdout(),
-        None => page(),
-    })?;
     for concern in (findings.concerns.iter()).filter(|concern| concern.severity > Severity::Note) {
         output::warn(&format!("{}. {}", concern.title, concern.message));
     }

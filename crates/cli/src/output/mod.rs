@@ -6,6 +6,6 @@ mod result;
 mod text;
 
 pub use console::{Console, error, note, print, warn};
-pub use ending::{ends_in, warn_of_ending};
+pub use ending::{ends_in, is_page, warn_of_ending};
 pub use result::Output;
 pub use text::Text;
