@@ -132,7 +132,7 @@ fn limits(dossier: &Dossier, review: &Review) -> Vec<Concern> {
         concern(Note, "sieve-not-paid", "The number field sieve is not paid for", message)
     });
     let stand_in = dossier.backend().filter(|backend| backend.built_in()).map(|backend| {
-        let message = format!("{backend} is ctopt's own, for measuring, and has had no audit. The code that you deploy in its place needs its own timings and tests.");
+        let message = format!("{backend} is ctopt's own, for measuring, and has had no security review. The code that you deploy in its place needs its own timings and tests.");
         concern(Note, "stand-in", "The chosen code is a stand-in", message)
     });
     accepted

@@ -126,7 +126,7 @@ fn safety(dossier: &Dossier, choice: &Candidate, refuted: bool) -> String {
     };
     match (refuted, choice.constant_time) {
         (true, _) => {
-            format!("On paper {claim}, but that can't be relied on, for the reasons below.")
+            format!("It can't be relied on, for the reasons below, though on paper {claim}.")
         }
         (false, true) => format!("If that code is truly constant-time, {claim}."),
         (false, false) => format!("If the assumptions below hold, {claim}."),

@@ -62,15 +62,16 @@ pub fn facts<'a>(facts: impl IntoIterator<Item = (&'a str, String)>) -> Markup {
     }
 }
 
-/// A table whose rows become cards on a narrow screen. As in the terminal, a column whose title
-/// starts with `<` is set to the left.
+/// A table. The rows of a wide one become cards on a narrow screen. As in the terminal, a column
+/// whose title starts with `<` is set to the left.
 pub fn table<const N: usize>(
     titles: [&str; N],
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> Markup {
     let columns = titles.map(|title| (title.trim_start_matches('<'), !title.starts_with('<')));
+    let is_wide = N > 4 || columns.iter().filter(|(_, figure)| !figure).count() > 1;
     html! {
-        table.cards[N > 4] {
+        table.cards[is_wide] {
             thead { tr { @for (title, figure) in columns { th.figure[figure] scope="col" { (title) } } } }
             tbody {
                 @for row in rows {

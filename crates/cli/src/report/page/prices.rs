@@ -79,12 +79,13 @@ fn margin(dossier: &Dossier, option: &Candidate) -> Option<f64> {
     game.exposure(timing).margin_bits(option.key_bits).ok()
 }
 
+/// The interval of a mean cost, in the unit in which that is shown.
 fn interval(dossier: &Dossier, option: &Candidate) -> Option<String> {
-    let (factor, name) = words::scale(option.mean_cost, dossier.plan.unit);
+    let (factor, _) = words::scale(option.mean_cost, dossier.plan.unit);
     let [low, high] = option
         .mean_interval?
         .map(|end| words::figure(end / factor, 4, Round::Nearest));
-    Some(format!("{low} to {high} {name}"))
+    Some(format!("{low} to {high}"))
 }
 
 fn row(dossier: &Dossier, option: &Candidate, chosen: bool, scale: &Scale) -> Markup {

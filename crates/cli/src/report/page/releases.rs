@@ -15,6 +15,8 @@ const BINS_TO_AN_OCTAVE: u64 = 64;
 const MOST_BARS: u64 = 90;
 /// Release times up to this multiple of the slowest common time are drawn. A deadline lies far beyond.
 const REACH: f64 = 2.0;
+/// The scale spans at least this share of the costs, or one bin would fill it.
+const NARROWEST: f64 = 0.2;
 /// The rows in which the release times' numbers take turns, so that close ones stay apart.
 const LABEL_ROWS: usize = 3;
 const ROW_HEIGHT: usize = 20;
@@ -80,7 +82,12 @@ fn figure(dossier: &Dossier, choice: &Candidate, shares: &Shares, samples: u64) 
         bars.first().map_or(0.0, |bar| bar.0),
         bars.last().map_or(0.0, |bar| bar.1).max(end as f64),
     ];
-    let scale = Scale::costs("measured cost", range, dossier.plan.unit);
+    let room = (NARROWEST * range[1] - (range[1] - range[0])).max(0.0) / 2.0;
+    let scale = Scale::costs(
+        "measured cost",
+        [range[0] - room, range[1] + room],
+        dossier.plan.unit,
+    );
     let tallest = bars.iter().map(|bar| bar.2).fold(0.0, f64::max);
     let rows = label_rows(&Vec::from_iter(
         near.iter().map(|&boundary| scale.along(boundary as f64)),

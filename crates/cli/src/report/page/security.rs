@@ -97,7 +97,7 @@ fn limit(review: &Review) -> String {
         None => "The key is too short for any number of queries.".to_owned(),
         Some(most) if most == threat.queries() => String::new(),
         Some(most) => format!(
-            "{} queries: {} over the planned lifetime, or {} at the planned rate.",
+            "{} queries allow {} over the planned lifetime, or {} at the planned rate.",
             parts::large(most.get()),
             words::rate(most.max_rate(threat.lifetime()), Round::Down),
             words::duration(most.max_lifetime(threat.access_rate()), Round::Down)
