@@ -67,13 +67,6 @@ impl Spec {
         }
     }
 
-    /// Whether the measured region checks that the input is in the group. Our own ECDH does. A
-    /// library checks a point when it imports it, and modulo a prime the check depends on the
-    /// group: both belong before the clock starts.
-    pub fn cost_includes_membership_check(&self) -> bool {
-        self.workload.key_kind() == KeyKind::Curve && self.backend.built_in()
-    }
-
     /// The control for a leak test: a bare exponentiation of the same size by square-and-multiply.
     /// Its leak is the largest, and its cases are the quickest to make.
     pub fn known_leak(&self) -> Self {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use ctopt_measure::valgrind::{Callgrind, Run};
 use ctopt_measure::{Experiment, Interleaving};
-use ctopt_workloads::{Spec, Workload};
+use ctopt_workloads::Spec;
 
 use super::cases::Cases;
 use super::child;
@@ -23,11 +23,7 @@ const INTERRUPT_GRACE: Duration = Duration::from_millis(200);
 /// interruption loses no more than that. It follows from the spec alone, so that a run repeats
 /// exactly even where a library's counts depend on the heap's history.
 fn batch_size(spec: &Spec) -> usize {
-    let bits = match spec.workload {
-        Workload::Paillier | Workload::PaillierEncrypt => 2 * spec.key_bits,
-        _ => spec.key_bits.max(spec.modulus_bits),
-    };
-    (64.0 * (2048.0 / f64::from(bits)).powi(3)).clamp(2.0, 256.0) as usize
+    (64.0 / spec.relative_work()).clamp(2.0, 256.0) as usize
 }
 
 pub(super) fn sample(
