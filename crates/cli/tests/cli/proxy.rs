@@ -1,5 +1,7 @@
 //! `ctopt proxy`, from a solved plan and its ledger, in front of a server that the test starts.
 
+mod under_load;
+
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, ChildStderr, Stdio};
