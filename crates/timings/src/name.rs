@@ -12,8 +12,8 @@ const FILLER: &str =
     "in of per op operation wall real cpu response request req exec execution run line";
 const AVERAGE: &str = "mean avg average";
 const SUMMARY: &str = "median med min max minimum maximum stddev std stdev sd dev deviation \
-    standard variance sum percentile quantile iqr mad q1 q3 stderr sem sigma cv rsd rme moe ci geomean \
-    fastest slowest bin bins bucket le bound cdf";
+    standard variance sum percentile quantile iqr mad q1 q3 stderr sem sigma cv rsd rme moe ci \
+    geomean fastest slowest bin bins bucket le bound cdf";
 /// Words that only say which statistic, as in `ci_low` or `lat_max`.
 const QUALIFIERS: &str = "low high lower upper lo hi start end error err lat rel relative pct";
 /// The words of [`SUMMARY`] that mean nothing else at the end of a longer name.
@@ -135,7 +135,7 @@ fn is_scaled(name: &str, before: &[String]) -> bool {
 
 /// `p50`, `p999` or `95th`, but not the curve `p256`.
 fn is_percentile(word: &str) -> bool {
-    let digits = ["perc", "pct", "tp", "p"]
+    let digits = ["perc", "pct", "tp", "p", "q"]
         .iter()
         .find_map(|start| word.strip_prefix(start))
         .or(word.strip_suffix("th"));
@@ -263,7 +263,8 @@ impl Meaning {
             Role::ForeignUnit => {
                 return Err(refusal!(
                     Unit,
-                    "{} is in a unit that isn't read; convert its values to {UNIT_NAMES}, and rename it",
+                    "{} is in a unit that isn't read; convert its values to {UNIT_NAMES}, and \
+                     rename it",
                     quoted(name)
                 ));
             }
@@ -304,12 +305,17 @@ pub(crate) fn takes_unit(cell: &str, unit: &str) -> bool {
 /// Whether a name is that of a count of operations, as `Request Count` or `iterations` is.
 pub(crate) fn is_count(name: &str) -> bool {
     let words = words(name);
+    if let [count, what] = &words[..]
+        && among("n num", count)
+        && among("iter iteration op call run rep", what)
+    {
+        return true;
+    }
     let mut telling = words
         .iter()
         .filter(|word| !among(COUNT_FILLER, word))
         .peekable();
     telling.peek().is_some() && telling.all(|word| among(COUNTS, word))
-        || matches!(&words[..], [count, what] if among("n num", count) && among("iter iteration op call run rep", what))
 }
 
 /// Whether two names are those of two measures of one operation, as `elapsed` and `db_ms` are.
@@ -347,7 +353,10 @@ pub(crate) fn stated_unit(comment: &str) -> Option<SourceUnit> {
 
 /// Whether a comment gives the values a unit that isn't read, as `time (minutes)` does.
 pub(crate) fn states_foreign_unit(comment: &str) -> bool {
-    matches!(&words(comment)[..], [.., what, unit] if (among(FOREIGN_UNITS, unit) || unit == "min") && (among(TIME, what) || among("unit in", what)))
+    let [.., what, unit] = &words(comment)[..] else {
+        return false;
+    };
+    (among(FOREIGN_UNITS, unit) || unit == "min") && (among(TIME, what) || among("unit in", what))
 }
 
 /// Whether a name may be that of a setting, though it names a time: `timeout_ms`.

@@ -127,29 +127,6 @@ impl Decimal {
         (count > 0 && rest.is_empty()).then_some(number)
     }
 
-    /// Reads up to 19 digits, with perhaps a mark among them that three digits don't follow.
-    pub(crate) fn plain(text: &str) -> Option<(Self, Option<Mark>)> {
-        if !(1..=19).contains(&text.len()) {
-            return None;
-        }
-        let (mut digits, mut mark, mut fraction) = (0, None, 0);
-        for (index, byte) in text.bytes().enumerate() {
-            if byte.is_ascii_digit() {
-                digits = digits * 10 + u64::from(byte - b'0');
-                continue;
-            }
-            fraction = text.len() - index - 1;
-            mark = match (byte, mark, fraction) {
-                (_, Some(_), _) | (_, _, 0 | 3) => return None,
-                (b'.', ..) => Some(Mark::Point),
-                (b',', ..) => Some(Mark::Comma),
-                _ => return None,
-            };
-        }
-        let exponent = -(fraction as i64);
-        Some((Self { digits, exponent }, mark))
-    }
-
     /// Appends the digits that start `text`, and says how many there were.
     fn take_digits(&mut self, text: &mut &str) -> usize {
         let mut count = 0;
@@ -166,29 +143,4 @@ impl Decimal {
 pub(crate) fn groups_digits(c: char) -> bool {
     // U+FFFD is how the no-break space of Windows-1252 arrives.
     matches!(c, '_' | '\'' | '\u{2019}' | '\u{FFFD}') || (c.is_whitespace() && !c.is_control())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{Decimal, Mark};
-
-    #[test]
-    fn the_short_cut_agrees_with_the_full_parser() {
-        let mut taken = 0;
-        for length in 1..=7 {
-            for code in 0..5usize.pow(length) {
-                let letter = |place| ['0', '7', '.', ',', ' '][code / 5usize.pow(place) % 5];
-                let text: String = (0..length).map(letter).collect();
-                let Some((number, needed)) = Decimal::plain(&text) else {
-                    continue;
-                };
-                taken += 1;
-                for mark in [Mark::Point, Mark::Comma] {
-                    let expected = needed.is_none_or(|needed| needed == mark).then_some(number);
-                    assert_eq!(Decimal::parse(&text, mark), expected, "{text}");
-                }
-            }
-        }
-        assert!(taken > 1000);
-    }
 }

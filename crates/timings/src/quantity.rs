@@ -19,9 +19,6 @@ pub(crate) struct Quantity {
 impl Quantity {
     /// Reads trimmed text. A negative number is not a quantity.
     pub(crate) fn parse(text: &str) -> Option<Self> {
-        if let Some(quantity) = Self::plain(text) {
-            return Some(quantity);
-        }
         // A spreadsheet marks a number that is kept as text with an apostrophe.
         let text = text.strip_prefix(['+', '\'']).unwrap_or(text);
         let (number, unit) = split_unit(text);
@@ -36,17 +33,6 @@ impl Quantity {
             point
         };
         (point.is_some() || comma.is_some()).then_some(Self { point, comma, unit })
-    }
-
-    /// Reads in one pass what fills most files: a few digits, and at most one mark, which can't be
-    /// a thousands separator.
-    fn plain(text: &str) -> Option<Self> {
-        let (number, mark) = Decimal::plain(text)?;
-        Some(Self {
-            point: (mark != Some(Mark::Comma)).then_some(number),
-            comma: (mark != Some(Mark::Point)).then_some(number),
-            unit: None,
-        })
     }
 
     /// The number with a decimal point, or failing that with a decimal comma.
@@ -106,7 +92,8 @@ pub(crate) fn unreadable(text: &str) -> Error {
     } else if text.starts_with('#') {
         refusal!(
             Malformed,
-            "{shown} may be what a spreadsheet wrote in the place of a timing; widen or mend the cell, or if it is a comment, start it with `# `"
+            "{shown} may be what a spreadsheet wrote in the place of a timing; widen or mend the \
+             cell, or if it is a comment, start it with `# `"
         )
     } else if is_numeric(text) {
         refusal!(

@@ -123,9 +123,10 @@ pub(crate) fn read(mut lines: Lines, options: &Options) -> Result<Benchmarks<'st
             quoted(key),
             listed(configuration.keys().map(|key| quoted(key))),
         );
-        return Err(
-            refusal!(Column => PickClassColumn, "no configuration line has the key {key}; the keys are: {keys}"),
-        );
+        return Err(refusal!(
+            Column => PickClassColumn,
+            "no configuration line has the key {key}; the keys are: {keys}"
+        ));
     }
     let parts: Vec<Vec<&str>> = keys
         .names

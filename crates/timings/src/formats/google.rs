@@ -91,7 +91,8 @@ fn read(json: Document, runs: &[Run]) -> Result<(Reading, SourceUnit)> {
     let mut reading = averages(&batches, unit, REMEDY);
     if let threads @ 2.. = json.count(first.threads, 1)? {
         reading.notes.push(format!(
-            "the benchmark ran on {threads} threads, so `real_time` may be less than one operation takes"
+            "the benchmark ran on {threads} threads, so `real_time` may be less than one \
+             operation takes"
         ));
     }
     Ok((reading, unit))

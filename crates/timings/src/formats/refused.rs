@@ -22,7 +22,8 @@ const REFUSED: &[Refused] = &[
     Refused {
         what: "JMeter's XML",
         signatures: &["<testresults", "<httpsample "],
-        remedy: "run JMeter with `-Jjmeter.save.saveservice.output_format=csv` and a new results file",
+        remedy: "run JMeter with `-Jjmeter.save.saveservice.output_format=csv` and a new results \
+                 file",
     },
     Refused {
         what: "Gatling's log, which has timestamps and no durations",
@@ -46,7 +47,8 @@ const REFUSED: &[Refused] = &[
             "\"hostenvironmentinfo\"",
             "workloadactual* op, ",
         ],
-        remedy: "time each call with `Stopwatch.GetTimestamp()`, and print the nanoseconds one a line",
+        remedy: "time each call with `Stopwatch.GetTimestamp()`, and print the nanoseconds one a \
+                 line",
     },
     Refused {
         what: "nanobench's summary",
@@ -65,7 +67,8 @@ const REFUSED: &[Refused] = &[
             "name *# reqs*# fails",
             "\"num_none_requests\":",
         ],
-        remedy: "print `response_time` (in ms) from a listener added with `@events.request.add_listener`",
+        remedy: "print `response_time` (in ms) from a listener added with \
+                 `@events.request.add_listener`",
     },
     Refused {
         what: "wrk's summary, and wrk keeps no single timings",
@@ -81,7 +84,8 @@ const REFUSED: &[Refused] = &[
         remedy: "run JMH with `-bm sample -bs 1 -rf json`",
     },
     Refused {
-        what: "Prometheus's metrics, in which a histogram or a summary holds counts and no single timings",
+        what: "Prometheus's metrics, in which a histogram or a summary holds counts and no \
+               single timings",
         signatures: &[
             "_bucket{",
             "_seconds{",
@@ -134,7 +138,8 @@ const REFUSED: &[Refused] = &[
     Refused {
         what: "Google Benchmark's summary, as text",
         signatures: &["benchmark * time * cpu * iterations"],
-        remedy: "run with `--benchmark_format=json --benchmark_min_time=0 --benchmark_repetitions=1000`",
+        remedy: "run with `--benchmark_format=json --benchmark_min_time=0 \
+                 --benchmark_repetitions=1000`",
     },
     Refused {
         what: "hyperfine's summary",

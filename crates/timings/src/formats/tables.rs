@@ -119,7 +119,8 @@ pub(crate) const KNOWN: &[TableFormat] = &[
             "timestamp elapsed label latency",
         ],
         headerless: Some(Headerless {
-            columns: "timeStamp elapsed label responseCode responseMessage threadName dataType success",
+            columns: "timeStamp elapsed label responseCode responseMessage threadName dataType \
+                      success",
             // The timestamp may be formatted, and a thread's name ends as `users 1-2` does.
             fits: |cell| {
                 (is_clock(cell(0), 1e3) || (cell(0).contains(':') && cell(5).contains('-')))
@@ -137,7 +138,8 @@ pub(crate) const KNOWN: &[TableFormat] = &[
         name: "vegeta CSV",
         signatures: &["attack seq code latency bytes_in"],
         headerless: Some(Headerless {
-            columns: "timestamp code latency bytes_out bytes_in error body attack seq method url headers",
+            columns: "timestamp code latency bytes_out bytes_in error body attack seq method url \
+                      headers",
             fits: |cell| {
                 is_clock(cell(0), 1e9) && size_of_number(cell(1)).is_some_and(|code| code < 600.0)
             },
@@ -177,7 +179,8 @@ fn k6_unit(metric: &str) -> Result<Option<SourceUnit>> {
     if among(COUNTS, &name) {
         return Err(refusal!(
             NotTimings => PickSeries,
-            "k6's {} is a count or a rate, not a time; pick a duration, such as `http_req_duration`",
+            "k6's {} is a count or a rate, not a time; pick a duration, such as \
+             `http_req_duration`",
             quoted(metric)
         ));
     }

@@ -53,7 +53,8 @@ pub(crate) fn classes(table: &Table, lines: Lines, options: &Options) -> Result<
         );
         let error = refusal!(
             Column,
-            "a leak test needs two classes, but there are only the timings {title}; give a column for each class, or a class on each row. The columns are: {all}"
+            "a leak test needs two classes, but there are only the timings {title}; give a \
+             column for each class, or a class on each row. The columns are: {all}"
         );
         return Err(if table.titles.len() > 1 {
             error.asking(Remedy::PickClassColumn)
@@ -87,9 +88,11 @@ pub(crate) fn classes(table: &Table, lines: Lines, options: &Options) -> Result<
         .iter()
         .find(|watch| is_guess && table.head.distinct(watch.column) < 2)
     {
-        return Err(
-            refusal!(Column => PickClassColumn, "the rows also hold the series {}; name the column of classes", late.choices(table)),
-        );
+        return Err(refusal!(
+            Column => PickClassColumn,
+            "the rows also hold the series {}; name the column of classes",
+            late.choices(table)
+        ));
     }
     found
         .reading
@@ -121,7 +124,8 @@ pub(crate) fn classes(table: &Table, lines: Lines, options: &Options) -> Result<
 
 fn unclear(table: &Table, columns: &[usize], why: &str) -> Error {
     refusal!(
-        Column => PickTwoSeriesOrClassColumn, "the columns {} {why}; if they are two classes pick both, and otherwise pick the timings \
+        Column => PickTwoSeriesOrClassColumn,
+        "the columns {} {why}; if they are two classes pick both, and otherwise pick the timings \
          and name the column of classes",
         table.menu().list(columns.iter().copied())
     )
@@ -183,9 +187,10 @@ fn class_column(table: &Table, times: &[usize], selection: &Selection) -> Result
         |&other: &usize| count([found[0], other]) > distinct(found[0]).min(distinct(other));
     if found.iter().any(differs) {
         let list = table.menu().list(found);
-        return Err(
-            refusal!(Column => PickClassColumn, "several columns may give the classes; name one: {list}"),
-        );
+        return Err(refusal!(
+            Column => PickClassColumn,
+            "several columns may give the classes; name one: {list}"
+        ));
     }
     if times.len() == 2 && table.keys[found[0]] != "class" {
         return Err(unclear(

@@ -200,7 +200,8 @@ pub(super) fn find(start: &str, expects_columns: bool) -> Result<Trial> {
 fn one_or_several(row: &Row) -> crate::Error {
     refusal!(Ambiguous => PickSeries,
         "{} is ambiguous: it may be one number, with a decimal comma or a thousands separator, or \
-         several columns; add a header line, or for columns pick one by its number", quoted(row.cell(0))
+         several columns; add a header line, or for columns pick one by its number",
+        quoted(row.cell(0))
     )
     .at(row.line)
 }

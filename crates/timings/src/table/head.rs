@@ -36,19 +36,15 @@ impl Head {
         if !is_json {
             let layout = Layout::find(start, expects_columns);
             // A table's cells may hold `bits=2048` too.
+            let most = |fits: fn(&str) -> bool| {
+                lines.iter().filter(|(_, line)| fits(line)).count() * 2 > lines.len()
+            };
             let is_table = |layout: &Layout| {
                 let is_header = |row: &Row| row.len() > 1 && row.len() == layout.rows[0].len();
-                (matches!(layout.delimiter, Delimiter::Byte(b',' | b';'))
-                    && lines
-                        .iter()
-                        .filter(|(_, line)| log::has_cells(line))
-                        .count()
-                        * 2
-                        > lines.len())
+                (matches!(layout.delimiter, Delimiter::Byte(b',' | b';')) && most(log::has_cells))
                     || layout.header.as_ref().is_some_and(is_header)
             };
-            let entries = lines.iter().filter(|(_, line)| log::is_entry(line));
-            if layout.as_ref().is_ok_and(is_table) || entries.count() * 2 <= lines.len() {
+            if !most(log::is_entry) || layout.as_ref().is_ok_and(is_table) {
                 return layout.map(Self::Delimited);
             }
         }

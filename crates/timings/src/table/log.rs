@@ -7,27 +7,33 @@ pub(super) fn fields(line: &str) -> impl Iterator<Item = (&str, &str)> {
     let mut rest = trim(line);
     std::iter::from_fn(move || {
         let (key, text) = Some(rest).filter(|rest| !rest.is_empty()).map(split_key)?;
-        let mut escaped = false;
-        let run = match text.bytes().next() {
-            Some(b'"') => text.bytes().skip(1).position(|byte| {
-                let closes = byte == b'"' && !escaped;
-                escaped = byte == b'\\' && !escaped;
-                closes
-            }),
-            Some(b'[') => text[1..].find(']'),
-            _ => None,
-        };
-        let run = run.map_or(0, |inside| inside + 2);
         // A comma or a semicolon may divide keyed fields, but in `0.1, 0.2` it continues a list.
         let ends = |&at: &usize| match text.as_bytes()[at] {
             b',' | b';' if key.is_empty() && !text[at + 1..].starts_with(' ') => false,
             b',' | b';' => !split_key(text[at + 1..].trim_start()).0.is_empty(),
             byte => byte == b' ' || byte == b'\t',
         };
-        let end = (run..text.len()).find(ends).unwrap_or(text.len());
+        let end = (run_length(text)..text.len())
+            .find(ends)
+            .unwrap_or(text.len());
         rest = text.get(end + 1..).unwrap_or_default().trim_start();
         Some((key, &text[..end]))
     })
+}
+
+/// The length of the run in quotes or brackets that starts `text`, or zero.
+fn run_length(text: &str) -> usize {
+    let mut escaped = false;
+    let inside = match text.bytes().next() {
+        Some(b'"') => text.bytes().skip(1).position(|byte| {
+            let closes = byte == b'"' && !escaped;
+            escaped = byte == b'\\' && !escaped;
+            closes
+        }),
+        Some(b'[') => text[1..].find(']'),
+        _ => None,
+    };
+    inside.map_or(0, |inside| inside + 2)
 }
 
 fn split_key(text: &str) -> (&str, &str) {
@@ -48,17 +54,14 @@ pub(super) fn is_request(value: &str) -> bool {
 
 /// Whether a comma or a semicolon stands outside a line's quotes and brackets, as in a table's row.
 pub(super) fn has_cells(line: &str) -> bool {
-    fields(line).any(|(_, value)| {
-        value.rfind([',', ';'])
-            > value
-                .rfind(['"', ']'])
-                .filter(|_| value.matches('"').count() <= 2)
-    })
+    fields(line).any(|(_, value)| value[run_length(value)..].contains([',', ';']))
 }
 
 /// Whether a line has a field that a table's row would not.
 pub(super) fn is_entry(line: &str) -> bool {
     fields(line).any(|(key, value)| {
-        !key.is_empty() || is_request(value) || (value.starts_with('[') && value.ends_with(']'))
+        // Base64 ends in `=` too.
+        let is_keyed = !key.is_empty() && !matches!(value, "" | "=");
+        is_keyed || is_request(value) || (value.starts_with('[') && value.ends_with(']'))
     })
 }

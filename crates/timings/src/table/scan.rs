@@ -14,7 +14,7 @@ use crate::lines::{Lines, comment, starts_with_spreadsheet_value};
 use crate::options::Menu;
 use crate::quantity::unreadable;
 use crate::reading::Reading;
-use crate::text::{Tally, counted, listed, quoted};
+use crate::text::{Tally, counted, listed, quoted, trim};
 use crate::{Error, SourceUnit};
 
 /// The values of one column among the rows seen, until they are too many to be series.
@@ -171,21 +171,22 @@ impl<'a> Scan<'a> {
             .data_rows
             .and_then(|(name, value)| Some(Filter::new(table.place(name)?, value)));
         let (mut row, mut comments, mut started) = (Row::default(), Tally::default(), false);
-        // Where spaces divide the cells, only their count tells `#### a` from a comment.
         let is_spaced = table
             .head
             .layout()
             .is_some_and(|layout| layout.delimiter == Delimiter::Spaces);
-        let is_row = |line: &str| {
-            is_spaced
-                && starts_with_spreadsheet_value(line)
-                && line.split_whitespace().count() == table.titles.len()
-        };
         while lines.advance()? {
-            let line = lines.number();
+            let (line, text) = (lines.number(), lines.line());
             let at_line = |error: Error| error.at(line);
-            if let Some(text) = comment(lines.line()).filter(|_| !(started && is_row(lines.line())))
+            // Where spaces divide the cells, `#### a` may be a row as well as a comment.
+            if started
+                && is_spaced
+                && starts_with_spreadsheet_value(text)
+                && text.split_whitespace().count() == table.titles.len()
             {
+                return Err(unreadable(trim(text)).at(line));
+            }
+            if let Some(text) = comment(text) {
                 self.times
                     .iter()
                     .try_for_each(|(time, _)| time.check_comment(table, text, started))
@@ -264,13 +265,15 @@ impl<'a> Scan<'a> {
             } else if self.table.keys[time.column].is_empty() {
                 return Err(refusal!(
                     Malformed,
-                    "the line has more or fewer fields than the others, so its timing can't be found by number; mend it, or log the time as `key=value`"
+                    "the line has more or fewer fields than the others, so its timing can't be \
+                     found by number; mend it, or log the time as `key=value`"
                 ));
             } else if has_failed || is_wide || self.companions.iter().all(is_filled) {
                 let name = quoted(&self.table.titles[time.column]);
                 return Err(refusal!(
                     Malformed,
-                    "{name} is missing from a line that may stand for the slowest request; fill it in"
+                    "{name} is missing from a line that may stand for the slowest request; fill \
+                     it in"
                 ));
             } else {
                 self.untimed.add(row.line);

@@ -155,9 +155,10 @@ impl TimeColumn {
                     table.format_name,
                     table.format.times.replace(' ', ", "),
                 );
-                return Err(
-                    refusal!(NotTimings => PickSeries, "in {format}, {title} is no duration; those are: {times}"),
-                );
+                return Err(refusal!(
+                    NotTimings => PickSeries,
+                    "in {format}, {title} is no duration; those are: {times}"
+                ));
             }
         }
         // In a long table, the metric's name plays the part of the header.
@@ -228,7 +229,8 @@ impl TimeColumn {
         if is_late && (has_moved || states_foreign_unit(comment)) {
             return Err(refusal!(
                 Unit,
-                "{} gives the rows below it another unit or order of columns; convert them, or keep one part of the file",
+                "{} gives the rows below it another unit or order of columns; convert them, or \
+                 keep one part of the file",
                 quoted(comment)
             ));
         }

@@ -97,7 +97,7 @@ fn is_margin(table: &Table, column: usize, others: &[usize]) -> bool {
 
 fn counts_operations(table: &Table, column: usize) -> bool {
     let head = &table.head;
-    // `n` and `freq` mean other things too, unless the edges of bins stand before them.
+    // `n`, `freq` and `percent` mean other things too, unless the edges of bins stand before them.
     let rises = |column| head.rows().len() > 2 && head.numbers(column).is_sorted_by(|a, b| a < b);
     let follows_bins = || {
         column > 0
@@ -119,7 +119,8 @@ fn counts_operations(table: &Table, column: usize) -> bool {
                 .iter()
                 .any(|&(other, _)| head.distinct(other) > 0)
     };
-    (is_count(&table.titles[column]) || (among("n freq", &table.keys[column]) && follows_bins()))
+    (is_count(&table.titles[column])
+        || (among("n freq percent", &table.keys[column]) && follows_bins()))
         && !numbers_rows()
         && !is_of_requests()
 }

@@ -85,11 +85,7 @@ fn a_spreadsheets_value_may_have_words_after_it() {
     refused_at("time_ns key\n5 a\n######## b\n6 a\n", 3);
     refused_at("time_ns key\n5 a\n#N/A b\n6 a\n", 3);
     refused_at("time_ns\n5\n#N/A (timeout)\n6\n", 3);
-    // A date overflows its cell too, and its row still counts.
-    assert_eq!(
-        values("day key time_ns\nMay a 5\n#### a 9\nMay a 6\n", "", ""),
-        [5, 9, 6]
-    );
+    refused_at("day key time_ns\nMay a 5\n## run 2\nMay a 6\n", 3);
     for comment in ["#", "#Deleted", "## second half"] {
         let read = series(format!("time_ns key\n5 a\n{comment}\n6 a\n"), "", "");
         assert_noted(&read.notes, "comments among the data: 1 row, from line 3");

@@ -121,6 +121,7 @@ fn commas_do_not_make_a_log_a_table() {
     }
     for file in [
         "bits=2048,5\nbits=2048,7\n",
+        "b2s=\t\t5\nbw==\ta\t7\n",
         "\"rsa bits=2048\",\"5\"\n\"rsa bits=2048\",\"7\"\n",
     ] {
         assert_eq!(values(file, "ns", ""), [5, 7], "{file}");

@@ -51,6 +51,7 @@ fn a_table_with_a_summary_column_is_a_summary_whichever_is_asked_for() {
         "upper_bound",
         "bin_start",
         "tp99",
+        "q95",
         "lat_max",
         "slowest",
         "geomean",
