@@ -78,27 +78,44 @@ pub(crate) fn first(raw: Raw<'_>) -> Option<Raw<'_>> {
     Deserialize::deserialize(&mut elements).ok()
 }
 
+/// A member's value that is no object.
+pub(crate) enum Leaf<'a> {
+    Text(Cow<'a, str>),
+    Other(Raw<'a>),
+}
+
+type Visit<'v, 'a> = &'v mut dyn FnMut(&str, Leaf<'a>);
+
 /// Visits the members of an object that are no objects themselves, with their dotted paths. `path`
 /// is what those start with.
 pub(crate) fn leaves<'a>(
-    object: &'a str,
+    text: &'a str,
     path: &mut String,
-    visit: &mut dyn FnMut(&str, Raw<'a>),
+    visit: Visit<'_, 'a>,
 ) -> serde_json::Result<()> {
-    let mut reader = serde_json::Deserializer::from_str(object);
-    Leaves {
-        text: object,
-        path,
-        visit,
-    }
-    .deserialize(&mut reader)?;
+    let mut reader = serde_json::Deserializer::from_str(text);
+    Leaves { text, path, visit }.deserialize(&mut reader)?;
     reader.end()
 }
 
 struct Leaves<'v, 'a> {
     text: &'a str,
     path: &'v mut String,
-    visit: &'v mut dyn FnMut(&str, Raw<'a>),
+    visit: Visit<'v, 'a>,
+}
+
+/// A string, as bytes. That is quicker to parse, and allows the lone surrogates that logs have.
+#[derive(Deserialize)]
+struct Bytes<'a>(#[serde(borrow)] Cow<'a, [u8]>);
+
+impl<'a> Bytes<'a> {
+    /// The string, which was parsed from `text`.
+    fn within(self, text: &'a str) -> Cow<'a, str> {
+        match self.0 {
+            Cow::Borrowed(part) => text[offset(part, text)..][..part.len()].into(),
+            Cow::Owned(unescaped) => String::from_utf8_lossy(&unescaped).into_owned().into(),
+        }
+    }
 }
 
 impl<'a> DeserializeSeed<'a> for Leaves<'_, 'a> {
@@ -117,32 +134,35 @@ impl<'a> Visitor<'a> for Leaves<'_, 'a> {
     }
 
     fn visit_map<A: MapAccess<'a>>(self, mut members: A) -> Result<(), A::Error> {
-        let outer = self.path.len();
-        while let Some(key) = members.next_key::<Raw>()? {
-            self.path.push_str(&string(key));
-            // A look at the value's first byte spares parsing a nested object twice.
-            let after = &self.text.as_bytes()[offset(key.get(), self.text) + key.get().len()..];
-            let opening = after
-                .iter()
-                .find(|&&byte| byte != b':' && !byte.is_ascii_whitespace());
-            if opening == Some(&b'{') {
-                self.path.push('.');
-                members.next_value_seed(Leaves {
-                    text: self.text,
-                    path: self.path,
-                    visit: self.visit,
-                })?;
-            } else {
-                (self.visit)(self.path, members.next_value()?);
+        let Self { text, path, visit } = self;
+        let outer = path.len();
+        while let Some(key) = members.next_key::<Bytes>()? {
+            // A look at the value's first byte spares parsing it twice. A key with an escape
+            // doesn't show where it stood, so its value is taken whole.
+            let after = match key.0 {
+                Cow::Borrowed(key) => &text.as_bytes()[offset(key, text) + key.len() + 1..],
+                Cow::Owned(_) => &[],
+            };
+            path.push_str(&key.within(text));
+            match after.iter().find(|&&byte| byte != b':' && byte > b' ') {
+                Some(b'{') => {
+                    path.push('.');
+                    members.next_value_seed(Leaves { text, path, visit })?;
+                }
+                Some(b'"') => visit(
+                    path,
+                    Leaf::Text(members.next_value::<Bytes>()?.within(text)),
+                ),
+                _ => visit(path, Leaf::Other(members.next_value()?)),
             }
-            self.path.truncate(outer);
+            path.truncate(outer);
         }
         Ok(())
     }
 }
 
 /// Where `part`, a slice of `text`, starts.
-fn offset(part: &str, text: &str) -> usize {
+fn offset(part: &[u8], text: &str) -> usize {
     part.as_ptr().addr() - text.as_ptr().addr()
 }
 
@@ -175,7 +195,9 @@ impl<'a> Document<'a> {
     }
 
     fn line_of(self, part: &str) -> u64 {
-        memchr::memchr_iter(b'\n', &self.0.as_bytes()[..offset(part, self.0)]).count() as u64 + 1
+        memchr::memchr_iter(b'\n', &self.0.as_bytes()[..offset(part.as_bytes(), self.0)]).count()
+            as u64
+            + 1
     }
 
     /// Gives an error the line of a value.

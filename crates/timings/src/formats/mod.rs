@@ -16,7 +16,7 @@ pub(crate) mod tables;
 
 use crate::benchmarks::Benchmarks;
 use crate::error::{Result, refusal};
-use crate::json::{self, Document, Raw};
+use crate::json::{self, Document, Leaf, Raw};
 use crate::text::listed;
 use crate::{Error, Options, limits};
 
@@ -72,9 +72,12 @@ fn outline(value: Raw, path: &str, paths: &mut Vec<String>) {
         return;
     }
     let is_deep = path.len() > 20;
-    let mut visit = |path: &str, leaf| outline(leaf, path, paths);
+    let mut visit = |path: &str, leaf| match leaf {
+        Leaf::Other(raw) => outline(raw, path, paths),
+        Leaf::Text(_) => paths.extend((paths.len() <= limits::COLUMNS).then(|| format!("{path}="))),
+    };
     match json::first(value) {
-        Some(first) if !is_deep => visit(&format!("{path}[]"), first),
+        Some(first) if !is_deep => visit(&format!("{path}[]"), Leaf::Other(first)),
         None if !is_deep && json::leaves(value.get(), &mut path.to_owned(), &mut visit).is_ok() => {
         }
         _ => paths.push(format!("{path}=")),

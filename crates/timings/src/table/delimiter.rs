@@ -65,9 +65,11 @@ impl Trial {
         Ok(())
     }
 
-    /// How many rows hold a number among several cells.
+    /// How many lines are in rows that hold a number among several cells. Under another delimiter,
+    /// each line of a quoted message is a row, and those must not outvote the table.
     fn divided(&self) -> usize {
-        self.body.iter().filter(|row| row.len() > 1).count()
+        let rows = self.body.iter().filter(|row| row.len() > 1);
+        rows.map(|row| row.text.split('\n').count()).sum()
     }
 
     /// Whether the header has as many cells as most rows. `Latency, ms` is one name, not two.

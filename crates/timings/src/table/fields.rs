@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use super::log;
 use super::row::{Row, usual};
 use crate::error::{Result, refusal};
+use crate::json::{self, Leaf};
+use crate::limits;
 use crate::lines::{HEAD_ROWS, Line};
 use crate::text::{quoted, trim};
-use crate::{json, limits};
 
 /// The columns that the first lines have.
 #[derive(Clone)]
@@ -119,8 +120,9 @@ fn each_field(
     if is_json {
         path.clear();
         // A byte-order mark starts each of several files that were joined.
-        let outcome = json::leaves(trim(line), path, &mut |path, value| {
-            visit(path, &json::string(value))
+        let outcome = json::leaves(trim(line), path, &mut |path, value| match value {
+            Leaf::Text(text) => visit(path, &text),
+            Leaf::Other(raw) => visit(path, &json::string(raw)),
         });
         return outcome.map_err(|error| json::broken(&error));
     }

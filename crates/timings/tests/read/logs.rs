@@ -156,3 +156,10 @@ fn any_field_of_status_or_error_marks_a_failure() {
         "summary",
     );
 }
+
+#[test]
+fn escapes_in_json_lines_change_no_value() {
+    let file = r#"{"agent": "\ud800 \"took\": 9", "dur\u00e9e" : "5", "é": {"a": "é"}}
+        {"agent": "", "": {}, "durée": 7, "\u00e9": {"a": "\\"}}"#;
+    assert_eq!(values(file, "ns", "durée"), [5, 7]);
+}

@@ -51,7 +51,12 @@ fn jmeter_has_its_time_in_elapsed_and_its_classes_in_label() {
 fn jmeter_may_be_set_up_in_other_ways() {
     let dated = JMETER.replace("1740000000", "2025/03/02 10:00:00.");
     let with_variable = JMETER.replace("bytes", "count");
-    for file in [dated.split_once('\n').unwrap().1, &with_variable] {
+    let with_trace = JMETER.replace("Not found", &"\nline 3".repeat(30));
+    for file in [
+        dated.split_once('\n').unwrap().1,
+        &with_variable,
+        &with_trace,
+    ] {
         assert_eq!(values(file, "", "known"), [63_000_000, 65_000_000]);
     }
     let file = JMETER.replace("known", "\"GET /?a=1,2\"");
