@@ -19,5 +19,6 @@ mod report;
 mod solve;
 mod support;
 mod sweep;
+mod timing_cases;
 mod valgrind;
 mod warnings;

@@ -1,0 +1,118 @@
+//! Runs each command of `data/timing_cases/cases.json` on its file, and compares the result with the right one.
+
+use std::collections::BTreeMap;
+use std::process::Command;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::support::{Ran, has};
+
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/timing_cases");
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Case {
+    args: Vec<String>,
+    samples: Option<u64>,
+    mean_ns: Option<f64>,
+    verdict: Option<String>,
+    /// Anything else is right, an error included.
+    not_verdict: Option<String>,
+    /// The mean of each class.
+    #[serde(default)]
+    classes: BTreeMap<String, f64>,
+    /// Words that the notes hold.
+    #[serde(default)]
+    says: Vec<String>,
+    /// Words of which the error holds one.
+    refused: Option<Vec<String>>,
+    #[serde(default)]
+    why: String,
+}
+
+fn ctopt(args: &[impl AsRef<std::ffi::OsStr>]) -> Ran {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_ctopt"));
+    command
+        .current_dir(FOLDER)
+        .args(args)
+        .arg("--json")
+        .output()
+        .unwrap()
+        .into()
+}
+
+fn is_near(found: &Value, right: f64) -> bool {
+    found
+        .as_f64()
+        .is_some_and(|found| (found - right).abs() < 0.01)
+}
+
+impl Case {
+    fn is_met_by(&self, output: &Ran) -> bool {
+        if let Some(words) = &self.refused {
+            // The file's name may hold the word too.
+            let error = output.stderr.replace(&self.args[1], "");
+            return output.status == 2 && words.iter().any(|word| error.contains(word));
+        }
+        let result: Value = serde_json::from_str(&output.stdout).unwrap_or_default();
+        let classes = result["classes"].as_array().into_iter().flatten();
+        let has_class = |(name, &mean): (&String, &f64)| {
+            classes
+                .clone()
+                .any(|class| class["name"] == **name && is_near(&class["mean"], mean))
+        };
+        let warnings = result["warnings"].as_array().into_iter().flatten();
+        let notes = warnings.filter(|warning| warning["code"] == "file-note");
+        let notes: String = notes
+            .map(|note| note["message"].to_string().replace(&self.args[1], ""))
+            .collect();
+        self.samples
+            .is_none_or(|samples| result["samples"] == samples)
+            && self
+                .mean_ns
+                .is_none_or(|mean| is_near(&result["mean_compute"], mean))
+            && self
+                .verdict
+                .as_ref()
+                .is_none_or(|verdict| result["verdict"] == **verdict)
+            && self
+                .not_verdict
+                .as_ref()
+                .is_none_or(|verdict| result["verdict"] != **verdict)
+            && self.classes.iter().all(has_class)
+            && self.says.iter().all(|word| notes.contains(word))
+    }
+}
+
+#[test]
+fn every_case_has_its_right_result() {
+    let cases: Vec<Case> =
+        serde_json::from_str(include_str!("../data/timing_cases/cases.json")).unwrap();
+    assert_eq!(cases.len(), 26);
+    let runs = cases.iter().map(|case| (case, ctopt(&case.args)));
+    let wrong = runs.filter(|(case, output)| !case.is_met_by(output));
+    let wrong: Vec<_> = wrong
+        .map(|(case, output)| format!("{:?} {}\n{output:?}", case.args, case.why))
+        .collect();
+    assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
+}
+
+#[test]
+fn an_unclear_file_names_the_flag_that_reads_it() {
+    for (command, flag, value) in [
+        (
+            "bucket jmeter-two-labels.jtl --buckets 2",
+            "--column",
+            "known",
+        ),
+        ("bucket nginx-rt.log --buckets 2 --unit s", "--column", "10"),
+        ("bucket nginx-rt.log --buckets 2 --column rt", "--unit", "s"),
+        ("check time-then-class.csv --unit ns", "--class", "2"),
+    ] {
+        let mut args: Vec<&str> = command.split(' ').collect();
+        has(&ctopt(&args).ends(2).stderr, &[flag]);
+        args.extend([flag, value]);
+        ctopt(&args).ends(0);
+    }
+}
