@@ -1,6 +1,7 @@
 //! Checks that several fuzz targets share.
 
 use ctopt_timings::{Error, Options, leak, printable, read, read_classes};
+use flate2::{Compression, read::GzEncoder};
 
 /// Splits an input into its first line, `UNIT|COLUMN|CLASS`, and the timing file after it.
 pub fn options_and_file(input: &[u8]) -> (Options, &[u8]) {
@@ -30,7 +31,7 @@ pub fn check_timing_file(file: &[u8], options: &Options) {
         Ok(series) => {
             check_printable(&series.notes);
             check_printable(series.batched.as_ref().map(ToString::to_string).as_slice());
-            // Saved again as Windows would, the file must give the same samples.
+            // Saved again as Windows would, and gzipped, the file must give the same samples.
             if let Ok(text) = std::str::from_utf8(file)
                 && !text.contains(['\0', '\u{FEFF}'])
             {
@@ -39,7 +40,8 @@ pub fn check_timing_file(file: &[u8], options: &Options) {
                     text.replace("\r\n", "\n").replace('\n', "\r\n")
                 );
                 let wide: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-                let again = read(&wide[..], options).map(|again| again.samples);
+                let again = read(GzEncoder::new(&wide[..], Compression::none()), options)
+                    .map(|again| again.samples);
                 assert_eq!(again, Ok(series.samples));
             }
         }
