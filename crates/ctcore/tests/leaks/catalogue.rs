@@ -5,7 +5,8 @@ use std::hint::black_box;
 
 use ctopt_ctcore::curve::{Curve, Point};
 use ctopt_ctcore::exp::Monoid;
-use ctopt_ctcore::{Choice, Int, Kernel, Modulus, Montgomery, Nat, Residue, bytes, exp, word};
+use ctopt_ctcore::{Choice, Int, Kernel, Modulus, Montgomery, Multiplier, Nat, Residue};
+use ctopt_ctcore::{bytes, exp, word};
 use ctopt_leaky::blinding::{Blinder, Group, Modular};
 
 use crate::inputs::{Secrets, partly_secret};
@@ -191,4 +192,18 @@ pub fn power(observer: &mut Observer, secrets: &mut Secrets, kernel: Kernel, bit
     observe! { observer;
         exp::pow_window(&Montgomery::new_odd(&value, kernel), &base, &exponent);
     }
+}
+
+/// The two products of an exponentiation, without the set-up, which is many times as long.
+pub fn chain(observer: &mut Observer, secrets: &mut Secrets, kernel: Kernel, bits: usize) {
+    let m = Montgomery::new_odd(&secrets.nat(bits), kernel);
+    let mut chain = Multiplier::new(&m);
+    let base = chain.enter(&m.to_residue(&secrets.nat(bits)));
+    let (mut acc, mut row) = (base.clone(), vec![0; chain.packed_len()]);
+    observer("a squaring and a multiplication", &mut || {
+        chain.square_assign(&mut acc);
+        chain.mul_assign(&mut acc, &base);
+        chain.pack(&mut row, &acc);
+        row.digest()
+    });
 }

@@ -19,6 +19,7 @@ fn no_operation_frees_a_secret_unwiped() {
         catalogue::square_roots(observer, secrets, kernel);
         catalogue::blinding(observer, secrets, kernel, 2048);
         catalogue::power(observer, secrets, kernel, [1024; 2]);
+        catalogue::chain(observer, secrets, kernel, 1024);
         for bits in [256, 384, 521] {
             catalogue::curve(observer, secrets, kernel, bits);
         }

@@ -110,17 +110,17 @@ fn traces(mut secrets: Secrets, kernel: Kernel) -> Vec<(String, Trace)> {
         catalogue::all(observer, &mut secrets, kernel, 70);
         catalogue::square_roots(observer, &mut secrets, kernel);
         catalogue::blinding(observer, &mut secrets, kernel, 70);
-        for bits in [256, 384, 521] {
-            catalogue::curve(observer, &mut secrets, kernel, bits);
-        }
+        catalogue::curve(observer, &mut secrets, kernel, 256);
     }
-    // Whole blocks of limbs and a part of one; odd and even counts of vectors in each layout; and
+    if kernel == Kernel::detect() {
+        catalogue::curve(observer, &mut secrets, kernel, 384);
+        catalogue::curve(observer, &mut secrets, kernel, 521);
+    }
+    catalogue::power(observer, &mut secrets, kernel, [1024, 2]);
+    // With that, a part of a block of limbs; odd and even counts of vectors in each layout; and
     // each count that IFMA folds, with two that it doesn't.
-    let longer = [700, 2048, 2200]
-        .into_iter()
-        .filter(|_| kernel.name() == "avx512-ifma");
-    for bits in [1024, 1300].into_iter().chain(longer) {
-        catalogue::power(observer, &mut secrets, kernel, [bits, 2]);
+    for bits in [700, 1300, 2048, 2200] {
+        catalogue::chain(observer, &mut secrets, kernel, bits);
     }
     traces
 }
