@@ -44,7 +44,7 @@ pub enum Code {
     ConstantTimeOnTrust,
     /// A plan in counts can't be enforced.
     CountsOnly,
-    /// A service answered both requests with an error.
+    /// A service failed on some requests.
     ErrorReplies,
     /// A longer key was timed well below a shorter one.
     Drift,
@@ -96,8 +96,7 @@ pub enum Code {
     RequestsRefused,
     /// A simulated latency is not known to 3%.
     RoughLatency,
-    /// The two requests to a service are the same.
-    SameRequests,
+
     /// No plan covers the removal of RSA's padding.
     RsaPadding,
     /// A leaky cell has one cost only.
@@ -118,6 +117,8 @@ pub enum Code {
     TightCeiling,
     /// The saving's interval includes zero.
     TooClose,
+    /// A program's times are too short for its operation.
+    TooQuick,
     /// Timings were taken with no blinding.
     Unblinded,
     /// A program uses uninitialised memory.

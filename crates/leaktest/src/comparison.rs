@@ -8,6 +8,9 @@ use ctopt_timings::leak::{self, Analysis, Class, Design, Evidence, Pairing};
 /// the other: 14 times clear the threshold.
 const TELLING_EVENTS: f64 = 20.0;
 
+/// So many more steps in the direction of the first come by chance under once in a million times.
+const TELLING_STEPS: usize = 10;
+
 /// Values with their classes, in the order taken.
 pub type Observations = Vec<(Class, u64)>;
 
@@ -101,6 +104,18 @@ impl Comparison {
     pub fn resolves(&self, size: f64) -> bool {
         let least = self.analysis.detectable;
         self.of_shares || least.is_some_and(|least| least / self.divisor <= size)
+    }
+
+    /// Whether each class's values are in order of size, with too many steps for chance. Neighbours
+    /// are then alike whatever their class, and the rank tests' sensitivity is false.
+    pub fn is_sorted(&self) -> bool {
+        [Class::A, Class::B].into_iter().all(|class| {
+            let own = self.observations.iter().filter(|seen| seen.0 == class);
+            let steps = own.clone().zip(own.skip(1)).map(|(a, b)| a.1.cmp(&b.1));
+            let mut steps = steps.filter(|step| step.is_ne());
+            let first = steps.next();
+            steps.clone().all(|step| Some(step) == first) && steps.count() >= TELLING_STEPS
+        })
     }
 
     /// How far the comparison went towards an alarm.

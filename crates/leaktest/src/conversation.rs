@@ -1,5 +1,6 @@
 //! Giving a user's program lines of each class, and verifying its answers.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
@@ -18,6 +19,13 @@ use crate::rounds::Rounds;
 /// so that a program that hangs gets an error and not a verdict.
 const BATCH_TIME: Duration = Duration::from_millis(50);
 const MOST_ROUNDS_A_BATCH: usize = 256;
+
+/// A result of fewer hex digits may be a yes or a no, which can be the same for every secret.
+const LONG_RESULT: usize = 16;
+/// Reading a clock around an empty call takes up to this long, in an interpreter.
+const CLOCK_NS: u64 = 100;
+/// No exponentiation is done in under so many ns for each bit of its modulus.
+const QUICKEST_NS_A_BIT: u64 = 4;
 
 /// The user's program, and the lines to give it.
 #[derive(Clone, Debug)]
@@ -85,6 +93,8 @@ pub struct Conversation {
     lines: Lines,
     rounds: Rounds,
     verified: u64,
+    /// Up to two different results that the program gave.
+    results: BTreeSet<Option<String>>,
 }
 
 impl Conversation {
@@ -105,6 +115,7 @@ impl Conversation {
             seed,
             rounds: Rounds::new(tests.len() + 1, seed),
             verified: 0,
+            results: BTreeSet::new(),
         })
     }
 
@@ -143,6 +154,9 @@ impl Conversation {
                 .map_err(|wrong| failed(program.reject(&line.text, &answer, wrong.to_string())))?;
             self.verified += u64::from(compared);
             self.observations[*index].push((*side, answer.nanoseconds));
+            if self.results.len() < 2 {
+                self.results.insert(answer.result);
+            }
         }
         Ok(())
     }
@@ -166,6 +180,33 @@ impl Conversation {
             verified: self.verified,
             seed: self.seed,
         }
+    }
+
+    /// Whether every secret got the same long result, as when the operation uses a key of its own.
+    pub fn ignored_input(&self) -> bool {
+        let is_long = |result: &String| result.len() >= LONG_RESULT;
+        self.results.len() == 1 && self.results.iter().flatten().any(is_long)
+    }
+
+    /// A warning, if the median time is too short to hold the operation.
+    pub fn too_quick(&self) -> Option<Warning> {
+        let least = match self.inputs {
+            Inputs::Bytes { .. } => CLOCK_NS,
+            Inputs::Exp {
+                modulus_bits: bits, ..
+            }
+            | Inputs::Rsa { key_bits: bits } => QUICKEST_NS_A_BIT * u64::from(bits),
+        };
+        let mut times: Vec<_> = self.observations[0].iter().map(|seen| seen.1).collect();
+        times.sort_unstable();
+        let median = *times
+            .get(times.len() / 2)
+            .filter(|&&median| median < least)?;
+        let message = format!(
+            "The operation takes only {median} ns, with the clock's own cost. Check that the program \
+             prints nanoseconds, and that the timed call is not cached or optimised away."
+        );
+        Some(Warning::new(Code::TooQuick, message))
     }
 
     /// A warning, if the lines have right results and the program gave none.

@@ -20,8 +20,8 @@ pub struct Checked {
 pub struct Results {
     pub source: Source,
     pub comparisons: Vec<Comparison>,
-    /// What the subject knows apart from its comparisons. A leak overrules them, and any other
-    /// reason stands only if they pass.
+    /// What the subject knows apart from its comparisons. A leak overrules them, and a doubt
+    /// overrules all but a difference.
     pub reason: Reason,
     /// The document's `samples`, where they are not the deciding comparison's.
     pub samples: Option<u64>,
@@ -54,10 +54,9 @@ impl Results {
     /// Whether every test would have seen a shift of this size, and the controls have had their say.
     pub fn resolve(&self, size: f64) -> bool {
         self.with_role(Role::Test).all(|test| test.resolves(size))
-            && !matches!(
-                self.reason(None),
-                Reason::TooFewSamples | Reason::KnownLeakMissed
-            )
+            && (self.with_role(Role::NullControl))
+                .all(|null| null.verdict() != Verdict::Inconclusive)
+            && self.reason(None) != Reason::KnownLeakMissed
     }
 
     /// Why the verdict is what it is. The controls can only weaken it.
@@ -79,6 +78,10 @@ impl Results {
             Reason::ClassesDiffer
         } else if any(Role::Confounded, Verdict::Leak) {
             Reason::MayFollowLoad
+        } else if self.reason.verdict() == Verdict::Inconclusive {
+            self.reason
+        } else if self.with_role(Role::Test).any(Comparison::is_sorted) {
+            Reason::SortedTimes
         } else if undecided.is_some_and(coarse) {
             Reason::CoarseClock
         } else if undecided.is_some() {

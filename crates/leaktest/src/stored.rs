@@ -4,7 +4,9 @@ use ctopt_formats::check::{Reason, Releases, Source};
 use ctopt_formats::plan::{Candidate, Enforce, Plan};
 use ctopt_formats::{Code, Unit, Warning};
 use ctopt_game::{Review, ReviewError};
+use ctopt_planner::names::Named;
 use ctopt_planner::words;
+use ctopt_workloads::Backend;
 
 use crate::effort::Watch;
 use crate::error::{Error, Result};
@@ -34,7 +36,15 @@ impl Stored {
         };
         let choice = (plan.choice.clone()).ok_or_else(|| Error::plan(ReviewError::NoChoice))?;
         let flaws = review.iter().flat_map(|review| &review.flaws);
-        let flaws: Vec<_> = flaws.map(ToString::to_string).collect();
+        let mut flaws: Vec<_> = flaws.map(ToString::to_string).collect();
+        let mut margin_bits = review.as_ref().map(|review| review.margin_bits);
+        let leaky = Backend::find(&choice.backend).filter(|known| !known.can_be_constant_time());
+        if let Some(backend) = leaky.filter(|_| choice.constant_time) {
+            flaws.push(format!(
+                "it takes {backend} for constant-time, which it is not; solve again"
+            ));
+            margin_bits = None;
+        }
         if flaws.is_empty() && plan.unit != Unit::Ns {
             return Err(Error::PlanInCounts(plan.unit));
         }
@@ -46,7 +56,7 @@ impl Stored {
         Ok(Self {
             enforce: plan.enforce.filter(|_| !choice.constant_time),
             choice,
-            margin_bits: review.map(|review| review.margin_bits),
+            margin_bits,
             flaws,
         })
     }

@@ -25,6 +25,10 @@ struct Case {
 fn breaks(released: &Value, now: &Value, path: &str, shape_only: bool) -> Vec<String> {
     let field = path.rsplit('.').next().unwrap_or_default();
     let kept = match (released, now) {
+        // A leak test's rate of false alarms is now shared with the rank tests, which moves these.
+        (Value::Number(_), Value::Number(_)) if ["threshold", "detectable"].contains(&field) => {
+            true
+        }
         (Value::Object(released), Value::Object(now)) => {
             let each = |(key, value)| match now.get(key) {
                 Some(now) => breaks(value, now, &format!("{path}.{key}"), shape_only),

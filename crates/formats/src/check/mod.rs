@@ -91,8 +91,16 @@ pub enum Reason {
     SafetyUnknown,
     /// A reply came before the plan's first boundary.
     EarlyReply,
-    /// Every reply says that the request never reached the operation.
+    /// The replies' statuses don't show that the requests reached the operation.
     NotServed,
+    /// The two requests are the same, so they can show no difference.
+    SameRequests,
+    /// The replies don't sit on the plan's boundaries and dither, so no proxy may be there.
+    NotOnSchedule,
+    /// The times are in order of size: they were sorted, or are readings of a clock.
+    SortedTimes,
+    /// The program gave one long result for every secret.
+    InputIgnored,
     /// A branch or an address depends on the secret.
     DependsOnSecret,
     /// The program marked nothing as secret.
@@ -121,6 +129,10 @@ impl Reason {
             | Self::ResolutionNotReached
             | Self::SafetyUnknown
             | Self::NotServed
+            | Self::SameRequests
+            | Self::NotOnSchedule
+            | Self::SortedTimes
+            | Self::InputIgnored
             | Self::NothingMarked
             | Self::UninitialisedMemory => Verdict::Inconclusive,
         }

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 
 use ctopt_formats::Unit;
-use ctopt_formats::check::Role;
+use ctopt_formats::check::{Reason, Role};
 
 use crate::comparison::{Comparison, in_turns};
 use crate::conversation::{Conversation, UserProgram};
@@ -63,6 +63,12 @@ impl Subject for ProgramSubject {
         comparisons.push(Comparison::null_control(twin, times, design));
         let mut results = Results::new(self.0.source(), comparisons);
         results.warnings.extend(self.0.unverified());
+        if self.0.ignored_input() {
+            results.reason = Reason::InputIgnored;
+        }
+        if results.reason(None) == Reason::NoDifference {
+            results.warnings.extend(self.0.too_quick());
+        }
         results
     }
 }

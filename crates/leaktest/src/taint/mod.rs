@@ -24,7 +24,7 @@ use report::Report;
 /// One line shows every dependence on its path. More find the paths that public values choose.
 const SAMPLES: usize = 5;
 
-const FLAGS: [&str; 11] = [
+const FLAGS: [&str; 12] = [
     "--command-line-only=yes",
     "--tool=memcheck",
     "-q",
@@ -32,6 +32,8 @@ const FLAGS: [&str; 11] = [
     "--vgdb=no",
     "--leak-check=no",
     "--error-limit=no",
+    // They would hide real findings, in zlib for one.
+    "--default-suppressions=no",
     // The program may be a script that starts the real one.
     "--trace-children=yes",
     // This tells a secret from memory that is simply uninitialised.
@@ -102,6 +104,7 @@ impl Subject for TaintSubject {
         results.reason = match () {
             () if !findings.is_empty() => Reason::DependsOnSecret,
             () if !marked => Reason::NothingMarked,
+            () if self.conversation.ignored_input() => Reason::InputIgnored,
             () if !uninitialised.is_empty() => Reason::UninitialisedMemory,
             () => Reason::NoDependence,
         };

@@ -90,6 +90,9 @@ pub struct Args {
     /// The method of both requests [default: POST]
     #[arg(short = 'X', long, value_name = "NAME", help_heading = "Service")]
     pub method: Option<String>,
+    /// A status, beside the 2xx, that the operation itself answers with, such as 400
+    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = clap::value_parser!(u16).range(200..600), help_heading = "Service")]
+    pub expect_status: Vec<u16>,
 
     /// Pass only if a shift of this size would have shown, and stop measuring once it would
     #[arg(

@@ -81,6 +81,7 @@ impl Mode {
             ("--request", !args.request.is_empty(), url),
             ("--header", !args.header.is_empty(), url),
             ("--method", args.method.is_some(), url),
+            ("--expect-status", !args.expect_status.is_empty(), url),
             ("--time-budget", args.time_budget.is_some(), !file),
             ("--samples", args.samples.is_some(), !file),
             ("--timeout", args.timeout.is_some(), program || url),

@@ -180,6 +180,7 @@ fn service(args: &Args) -> Result<Service> {
         url: args.url.clone().unwrap_or_default(),
         method: args.method.clone().unwrap_or_else(|| "POST".to_owned()),
         headers: args.header.clone(),
+        expected_statuses: args.expect_status.clone(),
         bodies: [body(first)?, body(second)?],
         time_limit: duration(&args.timeout).unwrap_or(DEFAULT_TIMEOUT),
     })

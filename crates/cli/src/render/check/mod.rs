@@ -5,7 +5,7 @@ mod tables;
 mod verdict;
 
 use ctopt_formats::Unit;
-use ctopt_formats::check::{Check, Releases, Source, Verdict};
+use ctopt_formats::check::{Check, ClassSummary, Releases, Source, Verdict};
 use ctopt_planner::words::{self, count, counted, percent};
 
 use crate::output::Text;
@@ -19,6 +19,26 @@ pub fn text(check: &Check) -> Text {
     text.say(advice(check));
     text.gap();
     describe_source(check, &mut text);
+    if let Some(test) = check
+        .deciding
+        .as_ref()
+        .filter(|_| check.releases.is_none() && check.samples > 0)
+    {
+        let class = |class: &ClassSummary| {
+            let mean = class.mean.filter(|_| !test.of_shares);
+            let mean = mean.map(|mean| format!(", mean {}", words::cost(mean, check.unit)));
+            format!(
+                "{} ({}{})",
+                class.name,
+                counted(class.samples, "sample"),
+                mean.unwrap_or_default()
+            )
+        };
+        text.field(
+            "Compared",
+            test.classes.each_ref().map(class).join(" with "),
+        );
+    }
     if let Some(margin) = check.margin_bits {
         let rounded_down = (margin * 100.0).floor() / 100.0;
         text.field(
@@ -30,8 +50,9 @@ pub fn text(check: &Check) -> Text {
         describe_releases(releases, &mut text);
     }
     if !check.tests.is_empty() {
-        text.gap();
-        text.table(TEST_TITLES, test_rows(check));
+        text.details("each test and control", |text| {
+            text.table(TEST_TITLES, test_rows(check))
+        });
     }
     if check
         .findings
@@ -194,7 +215,13 @@ fn describe_releases(releases: &Releases, text: &mut Text) {
         },
         overruns,
     );
-    text.gap();
+    text.details("each bucket's share", |text| {
+        describe_buckets(releases, text)
+    });
+}
+
+fn describe_buckets(releases: &Releases, text: &mut Text) {
+    let behind_proxy = releases.early.is_some();
     let total =
         (releases.released.iter()).fold(releases.overruns as f64, |sum, &one| sum + one as f64);
     let buckets = releases

@@ -85,7 +85,11 @@ pub fn headline(check: &Check) -> String {
         Reason::NullControlFailed => "Inconclusive: the null control found a difference between two runs of the same class, so no other difference can be trusted.".to_owned(),
         Reason::KnownLeakMissed => "Inconclusive: this run did not even flag leaky-square-multiply, which ran beside it as a known leak.".to_owned(),
         Reason::SafetyUnknown => "Inconclusive: the releases keep to the plan, but it has no `threat`, so the leak of its buckets can't be priced.".to_owned(),
-        Reason::NotServed => "Inconclusive: every reply was a redirect or an error of the kind that comes before any work, or a missed deadline.".to_owned(),
+        Reason::NotServed => "Inconclusive: the replies were mostly errors or redirects, so the requests may never have reached the operation.".to_owned(),
+        Reason::SameRequests => "Inconclusive: the two requests are the same, so they can show no leak.".to_owned(),
+        Reason::NotOnSchedule => "Inconclusive: the replies don't come at the plan's release times, with its dither, so nothing shows that the plan is enforced.".to_owned(),
+        Reason::SortedTimes => "Inconclusive: the times are in order of size, so they were sorted, or are readings of a clock.".to_owned(),
+        Reason::InputIgnored => "Inconclusive: the program printed the same result for every secret, so its operation may not use the secret.".to_owned(),
         Reason::NothingMarked => "Inconclusive: the program marked nothing as secret, so memcheck had nothing to follow.".to_owned(),
         Reason::UninitialisedMemory => "Inconclusive: nothing was seen to depend on the secret, but the program uses uninitialised memory.".to_owned(),
     }
@@ -198,7 +202,15 @@ pub fn advice(check: &Check) -> String {
         Reason::DependsOnSecret => {
             "Rewrite each place with masks in place of branches and look-ups. Mark as public what you reveal on purpose."
         }
-        Reason::NoDifference => "A smaller leak, or one through caches, may still be there.",
+        Reason::NoDifference if check.unit != Unit::Ns => {
+            "A leak that changes no count, as through caches, may still be there."
+        }
+        Reason::NoDifference if check.resolution.is_some() => {
+            "A smaller leak, or one through caches, may still be there."
+        }
+        Reason::NoDifference => {
+            "A smaller leak, or one through caches, may still be there. In CI, add --resolution, so that a noisy run can't pass."
+        }
         Reason::NoDependence => {
             "Memcheck doesn't see a division or another instruction whose time varies, or a path that these lines didn't take. Check the times too, without --taint."
         }
@@ -221,7 +233,19 @@ pub fn advice(check: &Check) -> String {
             "Use a clock that counts nanoseconds and keep all its digits, or repeat the operation inside the timed region."
         }
         Reason::SafetyUnknown => "Check the whole plan, as `ctopt solve` wrote it.",
-        Reason::NotServed => "Check the URL, --method and --header, and that the service is up.",
+        Reason::NotServed => {
+            "Check the URL, --method and --header. If the operation itself gives that status, name it with --expect-status."
+        }
+        Reason::SameRequests => {
+            "Give two that the secret treats differently, such as a valid and an invalid ciphertext."
+        }
+        Reason::NotOnSchedule => {
+            "Check that the URL is the proxy's, that the proxy runs this plan, and that no other traffic is queued in front of these requests."
+        }
+        Reason::SortedTimes => "Give the duration of each operation, in the order measured.",
+        Reason::InputIgnored => {
+            "Pass the line's secret to the timed call. If its result really is constant, print none."
+        }
         Reason::NothingMarked => {
             "Start from `ctopt adapter c` or `ctopt adapter rust`. The C one needs Valgrind's headers when it is compiled."
         }

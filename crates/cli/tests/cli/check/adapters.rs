@@ -44,7 +44,12 @@ fn measured(language: &str, kind: &str, file: &str, build: &str, program: &str) 
     let result = ran.json();
     assert_eq!(result["samples"], 200);
     assert!(result["classes"][0]["mean"].as_f64().unwrap() > 0.0);
-    assert!(codes(&result["warnings"]).is_empty());
+    assert!(
+        codes(&result["warnings"])
+            .iter()
+            .all(|&code| code == "too-quick" && kind == "bytes")
+    );
+    assert_ne!(result["reason"], "input-ignored");
     result
 }
 

@@ -54,7 +54,7 @@ fn a_shift_is_a_leak_with_its_size() {
 fn no_difference_is_never_called_constant_time() {
     let input = format!("V1,V2\n{}", rows(4000, 0).concat());
     let ran = Sandbox::new()
-        .run_with_stdin("check - --unit ns", &input)
+        .run_with_stdin("check - --unit ns --verbose", &input)
         .ends(0);
     has(
         &ran.stdout,
@@ -104,14 +104,23 @@ fn a_leak_that_an_outlier_hides_from_the_means_is_sized_by_the_test_that_found_i
 
 #[test]
 fn a_shift_under_drift_is_found_in_rows_and_in_columns() {
-    let (sandbox, file) = (Sandbox::new(), data("check/paired-drift-long.csv"));
-    let long = sandbox.run(&format!("check {file} --json")).ends(1).json();
-    let [low, high] = interval(&long["shift_interval"]).map(|end| -end);
-    assert!(
-        high < 1800.0 && 1800.0 < low && high > 1000.0,
-        "{low} {high}"
-    );
-    assert!(long["t"].as_f64().unwrap().abs() < 1.0);
+    let sandbox = Sandbox::new();
+    for seed in 0..10 {
+        let (mut random, mut level) = (ChaCha8Rng::seed_from_u64(seed), 2_400_000_i64);
+        let mut rows = "class,time_ns\n".to_owned();
+        for _ in 0..200 {
+            level += random.random_range(-50_000..50_000);
+            let mut pair = [("good", 0), ("bad", 1800)];
+            pair.rotate_left(random.random_range(0..2));
+            for (class, shift) in pair {
+                rows += &format!("{class},{}\n", level + shift + random.random_range(0..5000));
+            }
+        }
+        sandbox.write("t.csv", rows);
+        let long = sandbox.run("check t.csv --json").ends(1).json();
+        assert!((1200.0..2400.0).contains(&long["shift"].as_f64().unwrap().abs()));
+        assert!(long["t"].as_f64().unwrap().abs() < 1.0);
+    }
 
     let rows = (0..200).map(|row| {
         let level = 2_000_000 + row * 7919 % 200 * 5000;
@@ -128,7 +137,7 @@ fn a_shift_under_drift_is_found_in_rows_and_in_columns() {
 
 #[test]
 fn python_rsas_padding_oracle_is_found_where_the_t_tests_see_nothing() {
-    let arguments = format!("check {} --json", data("check/python-rsa-4.7.csv"));
+    let arguments = format!("check {} --json", data("check/python-rsa-4.7.csv.gz"));
     let result = Sandbox::new().run(&arguments).ends(1).json();
     assert!(result["t"].as_f64().unwrap().abs() < result["threshold"].as_f64().unwrap());
     let [low, high] = interval(&result["shift_interval"]);
@@ -204,4 +213,15 @@ fn what_the_reader_assumed_is_passed_on() {
     let sandbox = with_rows(&["a,1.900\nb,1.910\na,1.905\nb,1.915\n".to_owned()]);
     let result = sandbox.run("check t.csv --unit us --json").ends(4).json();
     assert_eq!(codes(&result["warnings"]), ["file-note"]);
+}
+
+#[test]
+fn sorted_times_are_no_pass() {
+    let mut rows = rows(4000, 0);
+    rows.sort_by_key(|row| row[5..].trim().parse::<u64>().unwrap());
+    for _ in ["rising", "falling"] {
+        let ran = with_rows(&rows).run("check t.csv --unit ns --json");
+        assert_eq!(ran.ends(4).json()["reason"], "sorted-times");
+        rows.reverse();
+    }
 }

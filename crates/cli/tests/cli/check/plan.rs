@@ -4,6 +4,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
+use super::passes;
 use crate::support::{Sandbox, THREAT, cell, codes, has};
 
 fn plan(boundaries: &[u64]) -> Value {
@@ -149,4 +150,40 @@ fn a_wait_that_the_machine_holds_up_draws_a_warning() {
         Command::new("sh").args(["-c", &pause]).status().unwrap();
     }
     assert!(codes(&sandbox.read_json("out.json")["warnings"]).contains(&"late-releases"));
+}
+
+#[test]
+fn a_plan_that_takes_leaky_code_for_constant_time_is_unsafe() {
+    let mut plan = plan(&[]);
+    plan["choice"]["constant_time"] = json!(true);
+    let ran = with_plan(&plan).run("check --plan plan.json").ends(1);
+    has(
+        &ran.stdout,
+        &["Unsafe plan: it takes leaky-window for constant-time"],
+    );
+}
+
+#[test]
+fn an_enforced_plan_is_run_with_its_dither_and_its_deadline_is_no_leak() {
+    let mut plan = solved("--enforce --residual 500us --dither 500us");
+    plan["choice"]["boundaries"] = json!([1, 2]);
+    plan["choice"]["buckets"] = json!(2);
+    let result = passes(
+        &with_plan(&plan),
+        "check --plan plan.json --samples 200 --json",
+    )
+    .json();
+    assert_eq!(
+        (&result["test"], &result["overruns"]),
+        (&json!("lateness"), &json!(200))
+    );
+    assert!(result["mean_cost"].as_f64().unwrap() > 7.5 * 500_000.0);
+    assert!(result["detectable"].as_f64().unwrap() > 500_000.0);
+    assert!(codes(&result["warnings"]).contains(&"missed-deadlines"));
+
+    // The time budget ends a wait for a boundary that is an hour away.
+    plan["choice"]["boundaries"] = json!([1, 3_600_000_000_000_u64]);
+    with_plan(&plan)
+        .run("check --plan plan.json --time-budget 0.3s")
+        .ends(4);
 }

@@ -111,3 +111,35 @@ fn a_signal_leaves_no_verdict() {
         .ends(130);
     assert_eq!(ran.stdout, "");
 }
+
+#[test]
+fn a_program_that_times_nothing_or_ignores_its_secret_is_no_clean_pass() {
+    let run = |answer: &str| {
+        let sandbox = Sandbox::new();
+        let script = MADE_UP.replace("$(( 1000 + x / 65536 % 100 + extra ))", answer);
+        sandbox.write("made-up.sh", script);
+        sandbox
+            .run("check --samples 200 --seed 1 --json -- sh made-up.sh 0")
+            .json()
+    };
+    for (answer, reason) in [
+        ("5000", "coarse-clock"),
+        (
+            "$(( x / 65536 % 50 / 49 * 1000000 + 1000000 ))",
+            "coarse-clock",
+        ),
+        ("$(( clock += 1000 + x / 65536 % 100 ))", "sorted-times"),
+        (
+            "$(( 1000 + x / 65536 % 100 )) 0123456789abcdef",
+            "input-ignored",
+        ),
+        ("$(( 1000 + x / 65536 % 100 )) 00", "no-difference"),
+        ("$(( 1000 + x / 65536 % 100 )) $secret", "no-difference"),
+    ] {
+        assert_eq!(run(answer)["reason"], reason, "{answer}");
+    }
+    assert_eq!(
+        codes(&run("$(( 20 + x / 65536 % 20 ))")["warnings"]),
+        ["too-quick"]
+    );
+}

@@ -104,27 +104,37 @@ fn a_pass_says_what_it_could_have_seen_and_requests_are_sent_as_given() {
 }
 
 #[test]
-fn a_request_that_never_reaches_the_operation_is_no_pass() {
-    for status in ["404 Not Found", "308 Moved\r\nLocation: /elsewhere"] {
+fn requests_that_may_never_reach_the_operation_are_no_pass() {
+    for status in [
+        "404 No",
+        "308 Moved\r\nLocation: /elsewhere",
+        "500 Oops",
+        "401 Who",
+        "503 Busy\r\nRetry-After: 0",
+    ] {
         let check = serve(move |_, _| (status, 0));
-        let run = || {
-            sandbox()
-                .run(&format!("{check} --samples 100 --json"))
-                .json()
-        };
-        let results = [run(), run(), run()];
-        assert!(
-            results
-                .iter()
-                .all(|result| result["verdict"] != "no-leak-found")
-        );
-        assert!(
-            results
-                .iter()
-                .any(|result| result["reason"] == "not-served")
-        );
-        assert_eq!(codes(&results[0]["warnings"]), ["error-replies"]);
+        let result = sandbox()
+            .run(&format!("{check} --samples 5 --json"))
+            .ends(4)
+            .json();
+        assert_eq!(result["reason"], "not-served");
+        let failed = codes(&result["warnings"]).contains(&"error-replies");
+        assert_eq!(failed, !["401", "503"].contains(&&status[..3]));
     }
+    let check = serve(|_, _| ("401 Who", 0));
+    passes(
+        &sandbox(),
+        &format!("{check} --samples 100 --expect-status 400,401"),
+    );
+}
+
+#[test]
+fn a_hang_that_outlasts_the_time_budget_is_an_error() {
+    let check = serve(|_, body| ("200 OK", if body == "b" { 600_000 } else { 0 }));
+    sandbox().refuses(
+        &format!("{check} --time-budget 1s --timeout 1.5s"),
+        &["no whole reply"],
+    );
 }
 
 #[test]
@@ -154,7 +164,7 @@ fn refusals_are_left_out_of_the_times_and_tested_themselves() {
         .run(&format!("{same} --samples 1 --json"))
         .ends(4)
         .json();
-    assert_eq!(codes(&result["warnings"]), ["same-requests"]);
+    assert_eq!(result["reason"], "same-requests");
 }
 
 #[test]
@@ -202,19 +212,9 @@ fn under_a_plan_an_early_reply_or_another_bucket_or_lateness_is_a_leak() {
 }
 
 #[test]
-fn under_a_plan_the_residual_and_missed_deadlines_are_paid_for() {
-    let turn = std::sync::atomic::AtomicU64::new(0);
-    let check = serve(move |_, body| {
-        let missed = turn
-            .fetch_add(1, std::sync::atomic::Ordering::Relaxed)
-            .is_multiple_of(7);
-        (
-            if missed { "504 Late" } else { "200 OK" },
-            2 + u64::from(body == "b"),
-        )
-    });
-    let arguments = format!("{check} --plan plan.json --samples 100 --json");
-    let result = passes(&with_plan([1, 2], "5ms"), &arguments).json();
-    assert!(result["detectable"].as_f64().unwrap() > 5e6);
-    assert!(codes(&result["warnings"]).contains(&"missed-deadlines"));
+fn a_slow_service_with_no_proxy_in_front_is_no_pass() {
+    let check = serve(|_, _| ("200 OK", 2));
+    let arguments = format!("{check} --plan plan.json --samples 30 --json");
+    let result = with_plan([1, 60_000], "5ms").run(&arguments).ends(4).json();
+    assert_eq!(result["reason"], "not-on-schedule");
 }

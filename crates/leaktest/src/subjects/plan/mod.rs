@@ -1,5 +1,6 @@
 //! Checking a plan: its safety, and its backend under its release times on this machine.
 
+mod enforcing;
 mod lateness;
 mod padded;
 mod releaser;
@@ -23,6 +24,7 @@ use crate::error::{Error, Result};
 use crate::results::Results;
 use crate::stored::{Stored, mean};
 use crate::subject::Subject;
+use enforcing::WithEnforcer;
 use padded::{FRESH, JOBS, Padded, Release};
 use releaser::{Releaser, WithPadder};
 
@@ -51,7 +53,11 @@ pub fn open(plan: &Plan, seed: u64, observer: &mut dyn Observer) -> Result<Box<d
             let backend = BackendSubject::open(spec, Meter::Time, seed, observer)?;
             return Ok(Box::new(Unpadded { stored, backend }));
         }
-        _ => Box::new(WithPadder::new(padder()?, SystemClock::default())),
+        Some(enforce) => Box::new(WithEnforcer::new(
+            &stored.choice.boundaries,
+            enforce.dither_ns,
+        )?),
+        None => Box::new(WithPadder::new(padder()?, SystemClock::default())),
     };
     Ok(Box::new(PaddedSubject {
         cases: Cases::new(&jobs(spec, 0), seed)?,
@@ -177,7 +183,9 @@ fn judge(stored: &Stored, source: Source, all: &[Release]) -> Results {
     if overruns > 0 && stored.enforce.is_none() {
         results.reason = Reason::Overrun;
     }
-    if let Some(worst) = all_lateness.max().filter(|_| releases.late > 0) {
+    // The enforcer sleeps where the padder spins, so a few of its releases are late on any machine.
+    let usual = stored.enforce.map_or(0, |_| all.len() as u64 / 100);
+    if let Some(worst) = all_lateness.max().filter(|_| releases.late > usual) {
         (results.warnings).push(lateness::warning(releases.late, all.len(), worst));
     }
     stored.complete(results, releases)

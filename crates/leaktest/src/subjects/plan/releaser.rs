@@ -18,7 +18,7 @@ pub struct Times {
 }
 
 pub trait Releaser {
-    /// Runs `work` once, and waits for its release: but not past `deadline`, when `stop` is set.
+    /// Runs `work` once, and waits for its release: but not past `deadline`, at which `stop` is set.
     fn release(
         &self,
         work: &mut dyn FnMut(),

@@ -34,6 +34,8 @@ pub struct Client {
     time_limit: Duration,
     runtime: Runtime,
     connection: Option<SendRequest<Full<Bytes>>>,
+    /// How long the last connection took to make, in ns.
+    pub round_trip: u64,
 }
 
 impl Client {
@@ -46,6 +48,7 @@ impl Client {
             time_limit: service.time_limit,
             runtime: Builder::new_current_thread().enable_all().build()?,
             connection: None,
+            round_trip: 0,
         })
     }
 
@@ -68,7 +71,9 @@ impl Client {
             {
                 return Ok(reply);
             }
+            let dialled = Instant::now();
             let fresh = connect(&self.address).await;
+            self.round_trip = dialled.elapsed().as_nanos() as u64;
             let fresh =
                 (self.connection).insert(fresh.map_err(|e| failed("can't connect to", &e))?);
             (exchange(fresh, request.clone()).await)

@@ -3,6 +3,8 @@
 mod client;
 mod replies;
 mod service;
+mod statuses;
+mod timetable;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -96,7 +98,8 @@ impl Subject for UrlSubject {
                         side as usize
                     };
                     self.pause = (Instant::now(), self.spacing);
-                    let Some(reply) = self.client.send(which, watch.stop)? else {
+                    // The time budget doesn't cut a request short, or a hang would count for nothing.
+                    let Some(reply) = self.client.send(which, watch.interrupted)? else {
                         return Ok(());
                     };
                     if self.replies.is_refusal(&reply) {
@@ -112,6 +115,6 @@ impl Subject for UrlSubject {
     }
 
     fn results(&self) -> Results {
-        self.replies.judge()
+        self.replies.judge(self.client.round_trip)
     }
 }

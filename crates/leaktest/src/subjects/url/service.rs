@@ -22,6 +22,8 @@ pub struct Service {
     pub headers: Vec<Header>,
     /// The name and the bytes of each body.
     pub bodies: [(String, Vec<u8>); 2],
+    /// The statuses, beside the 2xx, that show that a request reached the operation.
+    pub expected_statuses: Vec<u16>,
     /// How long a reply may take, beyond any plan's deadline.
     pub time_limit: Duration,
 }
