@@ -9,6 +9,9 @@ use super::tables::{Figures, decision};
 
 const MEASURE_MORE: &str = "a longer --time-budget or more --samples";
 
+/// A score under so many times its limit is one that false alarms reach.
+const NARROW: f64 = 1.3;
+
 fn is_padded(check: &Check) -> bool {
     (check.releases.as_ref()).is_some_and(|releases| !releases.boundaries.is_empty())
 }
@@ -159,7 +162,7 @@ fn difference(check: &Check) -> String {
         .filter(|_| !test.of_shares)
         .map_or(String::new(), |least| {
             format!(
-                "; it finds {} nine times in ten",
+                ", which finds {} nine times in ten, and less at times",
                 figures.amount(least, Round::Up)
             )
         });
@@ -251,5 +254,12 @@ pub fn advice(check: &Check) -> String {
         }
         Reason::UninitialisedMemory => "The warning names the place.",
     };
-    advice.to_owned()
+    let narrow = (check.deciding.as_ref().and_then(decision))
+        .is_some_and(|by| by.statistic.abs() < NARROW * by.threshold);
+    match check.reason {
+        Reason::ClassesDiffer if narrow => format!(
+            "The evidence is near the limit, which chance passes once in 100 runs, so confirm it with more samples. {advice}"
+        ),
+        _ => advice.to_owned(),
+    }
 }

@@ -94,7 +94,7 @@ fn a_leak_that_an_outlier_hides_from_the_means_is_sized_by_the_test_that_found_i
     let text = sandbox.run("check t.csv --unit ns").stdout;
     has(
         &text,
-        &["class `slow` take", "neighbouring samples; it finds"],
+        &["class `slow` take", "neighbouring samples, which finds"],
     );
 
     rows.sort_by_key(|row| row.starts_with("slow"));
@@ -224,4 +224,20 @@ fn sorted_times_are_no_pass() {
         assert_eq!(ran.ends(4).json()["reason"], "sorted-times");
         rows.reverse();
     }
+}
+
+#[test]
+fn a_leak_near_the_limit_asks_to_be_confirmed() {
+    let says_so = |shift| {
+        let ran = with_rows(&rows(4000, shift)).run("check t.csv --unit ns");
+        (
+            ran.status,
+            ran.stdout.contains("confirm it with more samples"),
+        )
+    };
+    assert_eq!(
+        (0..20).map(says_so).find(|found| found.0 == 1),
+        Some((1, true))
+    );
+    assert_eq!(says_so(40), (1, false));
 }

@@ -4,6 +4,7 @@ mod adapters;
 mod file;
 mod plan;
 mod program;
+mod proxy;
 mod taint;
 mod url;
 

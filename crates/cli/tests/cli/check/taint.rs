@@ -79,7 +79,10 @@ fn a_load_that_is_never_used_is_found_even_with_no_debugging_information() {
 fn only_a_run_that_marked_its_secret_and_is_otherwise_sound_passes() {
     let revealed = "uint8_t sum = 0; while (length--) sum |= secret[length];
         ctopt_public(&sum, 1); if (sum) sink = 1;";
-    let passed = in_c(revealed, "-g").json("check --taint -- ./a.out");
+    let passed = in_c(revealed, "-g")
+        .run("check --taint --json -- ./a.out")
+        .ends(0)
+        .json();
     assert_eq!(passed["findings"], json!([]));
 
     let unmarked = in_c(LEAKY, "-g -DNVALGRIND");
@@ -103,7 +106,9 @@ fn only_a_run_that_marked_its_secret_and_is_otherwise_sound_passes() {
 #[ignore = "needs Valgrind, and rustc on the PATH"]
 fn the_rust_adapter_passes_until_it_looks_a_secret_up() {
     let build = "rustc -O -g adapter.rs";
-    with_adapter("rust", "adapter.rs", |text| text, build).json("check --taint -- ./adapter");
+    with_adapter("rust", "adapter.rs", |text| text, build)
+        .run("check --taint -- ./adapter")
+        .ends(0);
 
     let leak =
         |text: String| text.replace("u64::from(byte)", "black_box(&[1; 256])[usize::from(byte)]");

@@ -16,7 +16,9 @@ use crate::support::{Sandbox, codes, has};
 type Handler = dyn Fn(&str, &str) -> (&'static str, u64) + Send + Sync;
 
 /// Starts a service, and returns the arguments that check it with the requests `a` and `b`.
-fn serve(handler: impl Fn(&str, &str) -> (&'static str, u64) + Send + Sync + 'static) -> String {
+pub fn serve(
+    handler: impl Fn(&str, &str) -> (&'static str, u64) + Send + Sync + 'static,
+) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let (address, handler) = (listener.local_addr().unwrap(), Arc::new(handler));
     spawn(move || {
@@ -51,7 +53,7 @@ fn sandbox() -> Sandbox {
 }
 
 /// A sandbox with an enforced plan that has these boundaries, in ms.
-fn with_plan(boundaries: [u64; 2], residual: &str) -> Sandbox {
+pub fn with_plan(boundaries: [u64; 2], residual: &str) -> Sandbox {
     let mut plan = solved(&format!(
         "--enforce --residual {residual} --dither {residual}"
     ));
