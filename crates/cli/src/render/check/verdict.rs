@@ -20,6 +20,10 @@ fn is_enforced(check: &Check) -> bool {
     (check.releases.as_ref()).is_some_and(|releases| releases.enforce.is_some())
 }
 
+fn is_long_rsa(check: &Check) -> bool {
+    matches!(&check.source, Source::Program { inputs, input_bits: 1025.., .. } if inputs == "rsa")
+}
+
 /// What the deciding test compared.
 pub fn compared(check: &Check) -> &'static str {
     if is_padded(check) { "lateness" } else { "cost" }
@@ -207,6 +211,9 @@ pub fn advice(check: &Check) -> String {
         }
         Reason::NoDifference if check.unit != Unit::Ns => {
             "A leak that changes no count, as through caches, may still be there."
+        }
+        Reason::NoDifference if is_long_rsa(check) => {
+            "A smaller leak may still be there. One in the padding doesn't grow with the key, and the noise does: check again with the least --key-bits that the library takes."
         }
         Reason::NoDifference if check.resolution.is_some() => {
             "A smaller leak, or one through caches, may still be there."

@@ -20,11 +20,10 @@ use crate::subject::Subject;
 use client::Client;
 use replies::{NULL_CONTROL, Replies};
 pub use service::{Header, Service};
+use timetable::LONGEST_DITHER;
 
 /// The wait after a refusal that names none.
 const BACK_OFF: Duration = Duration::from_millis(100);
-/// A dither's longest draw, in its standard deviations.
-const LONGEST_DITHER: u64 = 16;
 
 struct UrlSubject {
     client: Client,

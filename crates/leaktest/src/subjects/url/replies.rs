@@ -126,7 +126,7 @@ impl Replies {
             () if self.same_requests => Reason::SameRequests,
             () => Reason::NoDifference,
         };
-        results.warnings = statuses.warnings();
+        results.warnings = statuses.warnings(early.is_some());
         if refused > 0 {
             let message = format!(
                 "The service turned away {} with 413, 429 or 503. Those are left out of the times. \

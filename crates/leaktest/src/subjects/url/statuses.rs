@@ -3,6 +3,8 @@
 use ctopt_formats::{Code, Warning};
 use ctopt_planner::words;
 
+use super::timetable::MISSED_DEADLINE;
+
 /// The client errors of a wrong address, method or type, which never come from the operation.
 const MISDIRECTED: [u16; 3] = [404, 405, 415];
 
@@ -32,7 +34,8 @@ impl Statuses<'_> {
             && self.seen.iter().all(|seen| mostly(seen, Self::is_answer))
     }
 
-    pub fn warnings(&self) -> Vec<Warning> {
+    /// A plan's missed deadlines have a warning of their own.
+    pub fn warnings(&self, has_deadline: bool) -> Vec<Warning> {
         let mut warnings = Vec::new();
         let usual = self.seen.clone().map(|mut seen| {
             seen.sort_unstable();
@@ -48,11 +51,9 @@ impl Statuses<'_> {
             );
             warnings.push(Warning::new(Code::StatusesDiffer, message));
         }
-        let mut failed = self
-            .seen
-            .iter()
-            .flatten()
-            .filter(|&&status| !self.is_answer(status));
+        let mut failed = self.seen.iter().flatten().filter(|&&status| {
+            !(self.is_answer(status) || (has_deadline && status == MISSED_DEADLINE))
+        });
         if let Some(first) = failed.next() {
             let message = format!(
                 "{} failed or went astray, the first with status {first}. Their times are counted, \

@@ -6,7 +6,9 @@ use super::client::Reply;
 
 /// A dither's mean, in its standard deviations.
 const MEAN_DITHER: u64 = 8;
-const MISSED_DEADLINE: u16 = 504;
+/// Its longest draw.
+pub const LONGEST_DITHER: u64 = 16;
+pub const MISSED_DEADLINE: u16 = 504;
 /// What a proxy and a client may add to their quickest replies, beyond the network's round trips.
 const OVERHEAD_NS: u64 = 2_000_000;
 
@@ -65,7 +67,7 @@ impl Timetable<'_> {
                 .saturating_sub(self.boundaries[self.boundary(reply)])
         });
         let [low, high] = tenths(&|reply| reply.head);
-        let latest = (self.deviations(MEAN_DITHER)).saturating_add(OVERHEAD_NS + 2 * round_trip);
+        let latest = (self.deviations(LONGEST_DITHER)).saturating_add(OVERHEAD_NS + 2 * round_trip);
         (self.deviations(5)..=latest).contains(&quick) && high - low >= self.deviations(3) / 2
     }
 }
