@@ -11,11 +11,16 @@ use crate::output::Text;
 pub fn describe(text: &mut Text, plan: &Plan) {
     let row = |buckets| plan.requirements.iter().find(|row| row.buckets == buckets);
     match (&plan.key.group, Family::find(&plan.key.family), row(2)) {
-        (Some(group), _, Some(two)) => text.heading(in_group(
-            group,
-            two,
-            row(1).filter(|_| plan.enforce.is_some()),
-        )),
+        (Some(group), _, Some(two)) => {
+            let best = (plan.best_leaky.as_ref()).filter(|best| best.buckets > 2);
+            let best = best.map_or(String::new(), |best| {
+                format!(
+                    " The cheapest leaky plan has {} release times, and {} bits.",
+                    best.buckets, best.exponent_bits
+                )
+            });
+            text.heading(in_group(group, two, row(1).filter(|_| plan.enforce.is_some())) + &best);
+        }
         (None, Some(Family::Rsa), Some(two)) => rsa(text, plan, two),
         _ => {}
     }

@@ -185,27 +185,23 @@ fn comparison(text: &mut Text, plan: &Plan, choice: &Candidate) {
             format!("unknown: no safe {kind} choice was measured"),
         );
     };
-    let interval = |ends: [f64; 2]| {
-        format!(
-            " (95% interval {} to {})",
-            words::percent(ends[0]),
-            words::percent(ends[1])
-        )
-    };
+    let interval = |[low, high]: [String; 2]| format!(" (95% interval {low} to {high})");
     if choice.constant_time {
-        let interval = plan
+        let (show, as_much) = dearer(-saving);
+        let ends = plan
             .saving_interval
-            .map_or(String::new(), |[low, high]| interval([-high, -low]));
-        let rival = named(leaky);
+            .map(|[low, high]| [show(-high), show(-low)]);
+        let (interval, rival) = (ends.map_or(String::new(), interval), named(leaky));
         text.field(
             "Leaky code",
             format!(
-                "would cost {} more{interval}: {rival}",
-                words::percent(saving.abs())
+                "would cost {} {as_much}{interval}: {rival}",
+                show(saving.abs())
             ),
         );
     } else {
-        let interval = plan.saving_interval.map_or(String::new(), interval);
+        let ends = plan.saving_interval.map(|ends| ends.map(words::percent));
+        let interval = ends.map_or(String::new(), interval);
         let rival = format!(
             "{}, {}",
             named(baseline),
@@ -218,6 +214,18 @@ fn comparison(text: &mut Text, plan: &Plan, choice: &Candidate) {
                 words::percent(saving)
             ),
         );
+    }
+}
+
+/// How to write a share by which something is dearer, and the words that follow it. A large one
+/// reads better as a factor.
+fn dearer(share: f64) -> (fn(f64) -> String, &'static str) {
+    match share < 2.0 {
+        true => (words::percent, "more"),
+        false => (
+            |share| words::figure(1.0 + share, 3, Round::Nearest),
+            "times as much",
+        ),
     }
 }
 

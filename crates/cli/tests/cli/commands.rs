@@ -139,11 +139,10 @@ fn a_command_in_another_unit_is_refused_before_it_runs() {
 }
 
 #[test]
-#[ignore = "needs Python 3"]
+#[ignore = "needs Python 3 and OpenSSL"]
 fn the_python_example_gets_a_plan() {
     let config = data("../../../../examples/python/ctopt.toml");
-    let flags =
-        format!("--config {config} --costs costs.json --reference-bits 512 --max-buckets 2");
+    let flags = format!("--config {config} --costs costs.json --max-buckets 2");
     let sandbox = Sandbox::new();
     sandbox.run(&format!("bench {flags} --samples 5")).ends(0);
     assert_eq!(
