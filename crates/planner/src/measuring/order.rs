@@ -196,7 +196,7 @@ impl<'a> Order<'a> {
                 BTreeSet::from([runnable(subject, game.reference().bits())?])
             }
             Sizes::Thorough(game, _) => sizes::thorough(game, max_buckets, growth),
-            Sizes::Quick(game) => sizes::quick(game, max_buckets),
+            Sizes::Quick(game) => sizes::quick(game, max_buckets, Kernel::detect()),
         };
         let mut wanted: BTreeSet<u32> = wanted
             .into_iter()

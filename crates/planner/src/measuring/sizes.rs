@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use ctopt_game::{Buckets, Family, Game};
+use ctopt_workloads::Kernel;
 
 /// How a backend's cost moves with the key's size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Growth {
-    /// Our kernels, which have no favourite sizes to speak of.
+    /// Our kernels, on which a longer key never costs less.
     Smooth,
     /// Other people's code. OpenSSL takes twice as long at 2078 bits as at 2048.
     Unknown,
@@ -54,16 +55,17 @@ pub fn thorough(game: &Game, max_buckets: Buckets, growth: Growth) -> BTreeSet<u
     sizes
 }
 
-/// A few sizes that between them serve every bucket count. The cost of a modulus moves in steps of
-/// a limb, so of the sizes with one limb count only the longest is taken. An exponent has no steps.
-pub fn quick(game: &Game, max_buckets: Buckets) -> BTreeSet<u32> {
+/// A few sizes that between them serve every bucket count. The cost of a modulus moves in steps, of
+/// a limb or of the kernel's digits, so of the sizes on one step only the longest is taken. An
+/// exponent has no steps.
+pub fn quick(game: &Game, max_buckets: Buckets, kernel: Kernel) -> BTreeSet<u32> {
     let mut sizes = min_sizes(game, max_buckets);
     let longest = sizes.last().copied();
     if game.reference().keys().family() == Family::PrimeOrder {
         return sizes.into_iter().take(3).chain(longest).collect();
     }
     sizes.reverse();
-    sizes.dedup_by_key(|bits| bits.div_ceil(64));
+    sizes.dedup_by_key(|&mut bits| kernel.size_class(bits as usize));
     sizes.into_iter().rev().take(2).chain(longest).collect()
 }
 
@@ -110,7 +112,7 @@ mod tests {
     fn a_quick_look_covers_the_most_buckets_with_few_sizes() {
         for (family, count) in [(Family::SafePrime, 2), (Family::Wiener, 3)] {
             let game = game(family, 2048);
-            let sizes = quick(&game, Buckets::DEFAULT_MAX);
+            let sizes = quick(&game, Buckets::DEFAULT_MAX, Kernel::PORTABLE);
             assert_eq!(sizes.len(), count);
             assert_eq!(
                 sizes.last().copied(),
