@@ -193,6 +193,9 @@ impl Shared {
             allowance.take().await?;
         }
         let slot = Arc::clone(&self.slots).acquire_owned().await;
+        if let Some(allowance) = &self.allowance {
+            allowance.pace().await;
+        }
         Ok(Slot {
             shared: Arc::clone(self),
             slot: slot.expect("the semaphore is never closed"),

@@ -1,8 +1,10 @@
 //! `ctopt ledger` on files. The tests of PostgreSQL and of running proxies are in `fleet`.
 
+use std::process::Command;
+
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, has};
+use crate::support::{Ran, Sandbox, has};
 
 const NEW: &str = "ledger new --plan plan.json --ledger key.ledger";
 const SHOW: &str = "ledger show --ledger key.ledger";
@@ -14,6 +16,14 @@ pub fn with_plan(edit: impl FnOnce(&mut Value)) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("plan.json", plan.to_string());
     sandbox
+}
+
+/// `ctopt` with these arguments, in a process that a shell has set up.
+pub fn in_shell(sandbox: &Sandbox, set_up: &str, arguments: &str) -> Command {
+    let mut shell = Command::new("sh");
+    let script = format!("{set_up}; exec \"$0\" {arguments}");
+    (shell.args(["-c", &script, env!("CARGO_BIN_EXE_ctopt")])).current_dir(sandbox.path(""));
+    shell
 }
 
 #[test]
@@ -63,10 +73,10 @@ fn the_stored_ledger_is_read_and_still_belongs_to_its_plan() {
             &old["expires"]
         ),
         (
-            &json!(0),
-            &json!(3_153_600_000_u64),
-            &json!("2026-12-25T19:31:40Z"),
-            &json!("2027-12-25T19:31:40Z")
+            &json!(20),
+            &json!(3_153_599_980_u64),
+            &json!("2026-12-25T20:22:51Z"),
+            &json!("2027-12-25T20:22:51Z")
         )
     );
     assert_eq!(
@@ -164,13 +174,7 @@ fn what_is_no_whole_ledger_is_refused_with_its_remedy() {
 #[test]
 fn a_ledger_that_finds_no_room_leaves_nothing() {
     let sandbox = with_plan(|_| {});
-    let script = format!("trap '' XFSZ; ulimit -f 0; exec \"$0\" {NEW}");
-    let mut shell = std::process::Command::new("sh");
-    shell.args(["-c", &script, env!("CARGO_BIN_EXE_ctopt")]);
-    let output = shell.current_dir(sandbox.path("")).output().unwrap();
-    has(
-        &crate::support::Ran::from(output).ends(2).stderr,
-        &["key.ledger"],
-    );
+    let output = in_shell(&sandbox, "trap '' XFSZ; ulimit -f 0", NEW).output();
+    has(&Ran::from(output.unwrap()).ends(2).stderr, &["key.ledger"]);
     assert!(!sandbox.path("key.ledger").exists());
 }

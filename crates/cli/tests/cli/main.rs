@@ -8,6 +8,7 @@ mod capacity;
 mod check;
 mod commands;
 mod enforced;
+mod fleet;
 mod formats;
 mod keeping;
 mod ledger;

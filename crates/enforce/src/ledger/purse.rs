@@ -62,13 +62,33 @@ pub(super) struct Purse {
     /// How long after that visit began the ledger's rate allows nothing.
     rest: Duration,
     /// The rate is also kept locally, so that a lone replica passes it by nothing.
-    tokens: f64,
-    tokens_at: Instant,
+    admissions: Tokens,
+    /// And once more behind the queue, which could otherwise empty faster than the rate.
+    starts: Tokens,
+}
+
+/// The queries that the rate allowed at some moment.
+#[derive(Clone, Copy)]
+struct Tokens {
+    count: f64,
+    at: Instant,
+}
+
+impl Tokens {
+    /// How long from `now` until there is a whole one, if there is none.
+    fn wait(&mut self, now: Instant, terms: &Terms) -> Option<Duration> {
+        (self.count, self.at) = (refilled(self.count, now - self.at, terms), now);
+        wait_for_one(self.count, terms)
+    }
 }
 
 impl Purse {
     /// An empty purse, which allows nothing until it has received a lease.
     pub fn new(terms: Terms, now: Moment) -> Self {
+        let burst = Tokens {
+            count: terms.burst() as f64,
+            at: now.steady,
+        };
         Self {
             held: 0,
             waiting: 0,
@@ -77,8 +97,8 @@ impl Purse {
             unleased: 0,
             life: Duration::ZERO,
             rest: Duration::ZERO,
-            tokens: terms.burst() as f64,
-            tokens_at: now.steady,
+            admissions: burst,
+            starts: burst,
             terms,
         }
     }
@@ -97,8 +117,7 @@ impl Purse {
 
     /// Gives out one query, or refuses. `None` means that only the ledger can say.
     pub fn take(&mut self, now: Moment) -> Option<Result<(), Refusal>> {
-        self.tokens = refilled(self.tokens, now.steady - self.tokens_at, &self.terms);
-        self.tokens_at = now.steady;
+        let own_wait = self.admissions.wait(now.steady, &self.terms);
         let remaining = self.remaining(now);
         let refusal = if remaining.life.is_zero() {
             Refusal::Lifetime
@@ -106,16 +125,22 @@ impl Purse {
             Refusal::Budget
         } else if self.held == 0 && !self.reachable {
             Refusal::Ledger
-        } else if let Some(retry_after) =
-            wait_for_one(self.tokens, &self.terms).max(self.resting(now).filter(|_| self.held == 0))
+        } else if let Some(retry_after) = own_wait.max(self.resting(now).filter(|_| self.held == 0))
         {
             Refusal::Rate { retry_after }
         } else {
             self.held = self.held.checked_sub(1)?;
-            self.tokens -= 1.0;
+            self.admissions.count -= 1.0;
             return Some(Ok(()));
         };
         Some(Err(refusal))
+    }
+
+    /// Lets one admitted query start, or says how long it must wait.
+    pub fn start(&mut self, now: Instant) -> Result<(), Duration> {
+        self.starts.wait(now, &self.terms).map_or(Ok(()), Err)?;
+        self.starts.count -= 1.0;
+        Ok(())
     }
 
     /// The queries to ask the ledger for now. A lease is topped up once half of it is gone, so that
