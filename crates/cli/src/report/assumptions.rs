@@ -170,7 +170,7 @@ fn of_service(dossier: &Dossier, review: &Review) -> Vec<Assumption> {
     all
 }
 
-fn residual(dossier: &Dossier, enforce: Option<Enforce>) -> Assumption {
+pub fn residual(dossier: &Dossier, enforce: Option<Enforce>) -> Assumption {
     let of_lateness = |check: &Evidence<Check>| {
         let lateness_decided =
             (check.document.deciding.as_ref()).is_some_and(|test| !test.of_shares);

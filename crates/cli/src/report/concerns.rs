@@ -3,8 +3,8 @@
 use ctopt_formats::Code;
 use ctopt_formats::audit::Audit;
 use ctopt_formats::check::Check;
-use ctopt_formats::report::Concern;
 use ctopt_formats::report::Severity::{self, Note, Open, Stop};
+use ctopt_formats::report::{Concern, Status};
 use ctopt_game::{Flaw, Review, ReviewError};
 use ctopt_planner::words;
 
@@ -237,6 +237,23 @@ fn missing_evidence(dossier: &Dossier) -> Vec<Concern> {
             Open,
             "not-checked",
             "The choice has not been tested",
+            message,
+        ));
+    }
+    let passed = dossier
+        .checks
+        .iter()
+        .any(|check| tests_it(check) && check.is_clean());
+    let residual = super::assumptions::residual(dossier, dossier.enforce());
+    if passed && dossier.enforce().is_some() && residual.status == Status::OnTrust {
+        let message = format!(
+            "The plan assumes this, and no check that passed would have seen a breach of that size: {}",
+            residual.claim
+        );
+        all.push(concern(
+            Open,
+            "residual-unresolved",
+            "The checks were too coarse to test the padding",
             message,
         ));
     }

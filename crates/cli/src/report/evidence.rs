@@ -156,7 +156,6 @@ impl Evidence<Check> {
         use Code::*;
         let harmless = [
             FileNote,
-            LateReleases,
             MissedDeadlines,
             NoDebugInfo,
             RequestsRefused,

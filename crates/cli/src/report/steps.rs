@@ -50,6 +50,9 @@ fn remedy(dossier: &Dossier, concern: &str) -> Option<&'static str> {
         "check-inconclusive" | "check-doubtful" => {
             "Repeat each check that left a doubt, as its advice under Evidence says."
         }
+        "residual-unresolved" => {
+            "Check the plan again on an idle machine, with `--resolution` set to the plan's residual and a longer `--time-budget`."
+        }
         "other-plan" => {
             "Audit or check this very plan, and attach those results in place of the others."
         }

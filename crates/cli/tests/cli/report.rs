@@ -270,7 +270,7 @@ fn evidence_counts_only_where_it_passed_and_is_of_this_plan() {
             "check.json",
             "/tests/0/detectable",
             json!(10_001),
-            "sieve-not-paid",
+            "residual-unresolved",
             "on-trust",
         ),
     ];

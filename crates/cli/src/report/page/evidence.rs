@@ -117,8 +117,8 @@ fn check(evidence: &Evidence<Check>) -> Markup {
         facts.push((
             "Releases",
             format!(
-                "{}, by release time",
-                words::list(releases.released.iter().map(|&one| count(one)))
+                "{}, from the first release time to the last",
+                Vec::from_iter(releases.released.iter().map(|&one| count(one))).join(" / ")
             ),
         ));
         facts.push((
