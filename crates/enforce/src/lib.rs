@@ -18,7 +18,7 @@ mod timer;
 mod timetable;
 
 pub use enforcer::{Enforcer, Slots, StartError};
-pub use policy::{Policy, PolicyError, RESIDUAL_FLOOR};
+pub use policy::{DITHER_FLOOR, Policy, PolicyError, RESIDUAL_FLOOR};
 pub use refusal::Refusal;
 pub use release::{Outcome, Released};
 pub use timetable::Timetable;

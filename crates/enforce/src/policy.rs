@@ -9,8 +9,12 @@ use crate::Timetable;
 use crate::ledger::{self, Terms};
 
 /// The least residual that a plan may assume. Below it, the measured dependence of a release on the
-/// work, in `benches/release.rs`, no longer fits inside the window that the plan pays for.
-pub const RESIDUAL_FLOOR: Duration = Duration::from_micros(2);
+/// work, in `benches/release`, no longer fits inside the window that the plan pays for.
+pub const RESIDUAL_FLOOR: Duration = Duration::from_micros(5);
+
+/// The least dither for which that floor holds. Under a narrower one a release follows the work so
+/// closely that it shows whether the cores have gone to sleep since, by tens of microseconds.
+pub const DITHER_FLOOR: Duration = Duration::from_micros(100);
 
 /// A plan whose safety has been worked out again, and that an [`Enforcer`](crate::Enforcer) can keep.
 #[derive(Clone, Debug)]
@@ -44,19 +48,22 @@ pub enum PolicyError {
          less than {RESIDUAL_FLOOR:?}"
     )]
     Residual(Duration),
+    /// Its dither is too narrow for its residual to be trusted.
+    #[error(
+        "the plan's dither is {0:?}, and under {DITHER_FLOOR:?} a release can show the work by far \
+         more than the plan's residual"
+    )]
+    Dither(Duration),
 }
 
 impl Policy {
     /// Takes an enforced plan that is safe and proved, or a safe constant-time plan.
     pub fn of(plan: &Plan) -> Result<Self, PolicyError> {
         let policy = Self::allowing_unproved(plan)?;
-        match policy.terms() {
-            Some(terms) if !terms.proved() => Err(PolicyError::Unproved),
-            _ => Ok(policy),
-        }
+        policy.doubt().map_or(Ok(policy), Err)
     }
 
-    /// Also takes a plan that is not proved. Without fresh blinding its bound may be false.
+    /// Also takes a plan that is not proved, or whose dither is below the floor. Its bound may be false.
     pub fn allowing_unproved(plan: &Plan) -> Result<Self, PolicyError> {
         let terms = match Terms::of(plan) {
             Err(ledger::PlanError::ConstantTime) => return Ok(Self(None)),
@@ -76,6 +83,17 @@ impl Policy {
             timetable,
             terms,
         })))
+    }
+
+    /// Why [`Self::of`] would refuse this plan, if it would.
+    pub fn doubt(&self) -> Option<PolicyError> {
+        let Padding {
+            timetable, terms, ..
+        } = self.0.as_ref()?;
+        if !terms.proved() {
+            return Some(PolicyError::Unproved);
+        }
+        (timetable.dither() < DITHER_FLOOR).then(|| PolicyError::Dither(timetable.dither()))
     }
 
     /// When replies leave. A constant-time plan has none.

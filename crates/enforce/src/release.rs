@@ -132,6 +132,7 @@ impl<T: Send + 'static> Running<T> {
     /// Returns at the first boundary after the work ends, or at the last, plus the dither.
     pub(crate) async fn hold(&mut self, timetable: &Timetable, timer: &Timer) -> Released<T> {
         let boundaries = timetable.boundaries();
+        let lead = timer.lead(self.started, timetable.dither());
         let mut bucket = 0;
         let (outcome, drawn) = loop {
             let boundary = self.started + boundaries[bucket];
@@ -140,8 +141,8 @@ impl<T: Send + 'static> Running<T> {
             // dither that is used. No look may be so late as to hold up the next boundary's release.
             let drawn = boundaries[bucket] + timetable.draw(&mut rand::rng());
             let look = next.map_or(drawn, |&next| drawn.min(next));
-            timer.sleep_until_near(self.started + look).await;
-            timer.wait_until(boundary).await;
+            timer.sleep_until_near(self.started + look, lead).await;
+            timer.wait_until(boundary, lead).await;
 
             self.end = self.end.take().or_else(|| self.cell.try_recv().ok());
             match self.end.take_if(|(ended, _)| *ended <= boundary) {
@@ -150,7 +151,7 @@ impl<T: Send + 'static> Running<T> {
                 None => bucket += 1,
             }
         };
-        timer.wait_until(self.started + drawn).await;
+        timer.wait_until(self.started + drawn, lead).await;
         Released {
             outcome,
             bucket,

@@ -7,8 +7,15 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::oneshot;
 
-/// How long before its moment a task is woken. It covers two wake-ups, the timer's and the task's.
-const LEAD: Duration = Duration::from_micros(100);
+/// How long before its moment a task is woken, at least and at most. A lead must cover two wake-ups,
+/// the timer's and the task's. On an idle virtual machine each takes about 50 µs, and 160 µs once in
+/// a hundred times.
+const SHORTEST_LEAD: Duration = Duration::from_micros(100);
+const LONGEST_LEAD: Duration = Duration::from_micros(400);
+
+/// A task that is woken early keeps a core busy. So a lead is at most this part of the time since
+/// the last request: long when the cores are asleep, and short when they are awake and needed.
+const GAP_PER_LEAD: u32 = 8;
 
 /// The end of a wait, in which the task keeps its thread. A turn through the runtime takes 1 to
 /// 2 µs, and would round the release to that.
@@ -28,6 +35,7 @@ struct Alarms {
     /// The number tells apart alarms for the same moment.
     pending: BTreeMap<(Instant, u64), oneshot::Sender<()>>,
     count: u64,
+    last_request: Option<Instant>,
     stopped: bool,
 }
 
@@ -40,16 +48,24 @@ impl Timer {
         Ok(timer)
     }
 
-    /// Returns shortly before `moment`, unless the machine is busy.
-    pub(crate) async fn sleep_until_near(&self, moment: Instant) {
-        if moment <= Instant::now() + LEAD {
+    /// The lead for a request whose clock has just started. It depends on no work. Unless the
+    /// dither is tiny, it is short enough that the task wakes only after the boundary.
+    pub(crate) fn lead(&self, started: Instant, dither: Duration) -> Duration {
+        let last = self.0.lock().last_request.replace(started);
+        let gap = last.map_or(Duration::MAX, |last| started - last);
+        ((gap / GAP_PER_LEAD).min(2 * dither)).clamp(SHORTEST_LEAD, LONGEST_LEAD)
+    }
+
+    /// Returns `lead` before `moment`, or later if the machine is busy.
+    pub(crate) async fn sleep_until_near(&self, moment: Instant, lead: Duration) {
+        if moment <= Instant::now() + lead {
             return;
         }
         let (ring, rung) = oneshot::channel();
         let is_first = {
             let mut alarms = self.0.lock();
             alarms.count += 1;
-            let key = (moment - LEAD, alarms.count);
+            let key = (moment - lead, alarms.count);
             alarms.pending.insert(key, ring);
             alarms.pending.keys().next() == Some(&key)
         };
@@ -61,8 +77,8 @@ impl Timer {
     }
 
     /// Returns at `moment`, and never before. Other tasks run for all but the last [`SPIN`].
-    pub(crate) async fn wait_until(&self, moment: Instant) {
-        self.sleep_until_near(moment).await;
+    pub(crate) async fn wait_until(&self, moment: Instant, lead: Duration) {
+        self.sleep_until_near(moment, lead).await;
         while Instant::now() + SPIN < moment {
             tokio::task::yield_now().await;
         }

@@ -10,7 +10,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use ctopt_enforce::http::{HeaderName, Rules};
 use ctopt_enforce::proxy::{Listener, Proxy, Recording, UpstreamAddress};
-use ctopt_enforce::{Enforcer, Policy, PolicyError, RESIDUAL_FLOOR, Slots, StartError};
+use ctopt_enforce::{
+    DITHER_FLOOR, Enforcer, Policy, PolicyError, RESIDUAL_FLOOR, Slots, StartError,
+};
 use ctopt_planner::files;
 use ctopt_planner::words::shown;
 
@@ -46,7 +48,7 @@ pub struct Args {
     /// Pad nothing, and write the service's times to this new file; use a throw-away key
     #[arg(long, value_name = "FILE", conflicts_with = "ledger")]
     record: Option<PathBuf>,
-    /// Take a plan whose `proved` is false; without fresh blinding, its bound may be false
+    /// Take a plan whose `proved` is false, or whose dither is too narrow; its bound may be false
     #[arg(long)]
     allow_unproved: bool,
     #[command(flatten)]
@@ -128,6 +130,11 @@ fn policy(path: &Path, args: &Args) -> Result<Policy> {
             "{name}: {error}.\nSolve again with the default --residual, or with at least {}us.",
             RESIDUAL_FLOOR.as_micros()
         ),
+        Err(error @ PolicyError::Dither(_)) => bail!(
+            "{name}: {error}.\nSolve again with a --dither of at least {}us, or accept the risk with \
+             --allow-unproved.",
+            DITHER_FLOOR.as_micros()
+        ),
         policy => policy.context(name),
     }
 }
@@ -194,8 +201,10 @@ async fn start_enforcer(args: &Args, policy: Option<&Policy>, slots: Slots) -> R
         started => started?,
     };
     output::note(&render::proxy::enforcing(timetable));
-    if policy.terms().is_some_and(|terms| !terms.proved()) {
-        output::warn(render::proxy::UNPROVED);
+    if let Some(doubt) = policy.doubt() {
+        output::warn(&format!(
+            "The service may leak far more than its plan says: {doubt}."
+        ));
     }
     if let Some(allowance) = enforcer.allowance().cloned() {
         match render::proxy::key(allowance.remaining()) {

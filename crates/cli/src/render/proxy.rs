@@ -11,9 +11,6 @@ use ctopt_planner::words::{self, Round, counted, shown};
 pub const CONSTANT_TIME: &str =
     "The plan chose constant-time code, so requests pass through unpadded, with no ledger.";
 
-pub const UNPROVED: &str = "The proof doesn't cover this plan. Unless the service blinds each input \
-                            with fresh randomness, it may leak far more than the plan says.";
-
 pub fn enforcing(timetable: &Timetable) -> String {
     let boundaries = (timetable.boundaries().iter())
         .map(|boundary| words::boundary(boundary.as_nanos() as u64, Unit::Ns));

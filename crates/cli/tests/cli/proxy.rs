@@ -192,6 +192,8 @@ fn a_plan_that_cannot_be_kept_is_refused_with_the_way_to_one_that_can() {
     solved(YEAR).refuses(&serve, &["plan.json", "not enforced", "--enforce"]);
     let exact = with_ledger(&format!("{YEAR} --residual 500ns"));
     exact.refuses(&serve, &["residual is 500ns", "--residual"]);
+    let narrow = with_ledger(&format!("{YEAR} --dither 99us"));
+    narrow.refuses(&serve, &["dither is 99µs", "--dither"]);
 
     let sandbox = solved(&format!("--enforce {YEAR}"));
     sandbox.refuses(&serve, &["no such ledger"]);
@@ -204,7 +206,7 @@ fn a_plan_that_cannot_be_kept_is_refused_with_the_way_to_one_that_can() {
     (sandbox.run("ledger new --plan plan.json --ledger key.ledger")).ends(0);
     sandbox.refuses(&serve, &["`proved` is false", "--allow-unproved"]);
     let proxy = Running::start(&sandbox, &format!("{SERVE} --allow-unproved"));
-    has(&proxy.log, &["warning: The proof doesn't cover"]);
+    has(&proxy.log, &["warning: The service may leak far more"]);
 
     edit_plan(&sandbox, |plan| {
         plan["choice"]["key_bits"] = json!(2049);

@@ -13,7 +13,7 @@ mod summary;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use ctopt_enforce::{Enforcer, RESIDUAL_FLOOR, Slots, Timetable};
+use ctopt_enforce::{DITHER_FLOOR, Enforcer, Slots, Timetable};
 use in_process::Load;
 use rand::seq::SliceRandom;
 use summary::Samples;
@@ -25,10 +25,10 @@ const TARGET_P99_US: f64 = 100.0;
 const SCENES: [&str; 7] = [
     "idle",
     "floor",
+    "narrow",
     "loaded",
     "overloaded",
     "proxy",
-    "proxy-floor",
     "refusals",
 ];
 
@@ -55,15 +55,13 @@ fn turns(rounds: usize) -> impl Iterator<Item = usize> {
 }
 
 fn measure(scene: &str, rounds: usize) -> Samples {
-    // The default for a plan whose residual is the floor.
-    let floor_dither = 20 * RESIDUAL_FLOOR;
     match scene {
         "idle" => in_process::lateness(DEFAULT_DITHER, Load::None, rounds),
-        "floor" => in_process::lateness(RESIDUAL_FLOOR, Load::None, rounds),
+        "floor" => in_process::lateness(DITHER_FLOOR, Load::None, rounds),
+        "narrow" => in_process::lateness(DITHER_FLOOR / 10, Load::None, rounds),
         "loaded" => in_process::lateness(DEFAULT_DITHER, Load::Requests, rounds),
         "overloaded" => in_process::lateness(DEFAULT_DITHER, Load::EveryCore, rounds),
-        "proxy" => over_http::replies(DEFAULT_DITHER, rounds),
-        "proxy-floor" => over_http::replies(floor_dither, rounds),
+        "proxy" => over_http::replies(rounds),
         _ => over_http::refusals(rounds),
     }
 }

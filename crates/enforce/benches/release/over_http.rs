@@ -13,12 +13,12 @@ use crate::summary::Samples;
 use crate::{DEFAULT_DITHER, compute_until, enforcer, turns};
 
 const BUCKET: Duration = Duration::from_millis(2);
-/// The upstream computes for so many tenths of the bucket.
-const ENDS: [(&str, u8); 3] = [("10% in", 1), ("50% in", 5), ("90% in", 9)];
+/// The upstream computes for so many tenths of the bucket. The way there and back takes up to another.
+const ENDS: [(&str, u8); 3] = [("10% in", 1), ("50% in", 5), ("80% in", 8)];
 
 /// The whole time of each reply. The dither is in it, so this needs many rounds.
-pub fn replies(dither: Duration, rounds: usize) -> Samples {
-    let enforcer = enforcer(BUCKET, dither, 1);
+pub fn replies(rounds: usize) -> Samples {
+    let enforcer = enforcer(BUCKET, DEFAULT_DITHER, 1);
     let (_runtime, address) = start(enforcer.clone());
     let mut client = connect(address);
     let mut samples = Samples::new(ENDS.map(|(name, _)| name));

@@ -5,14 +5,21 @@ use std::time::Duration;
 use rand::RngExt;
 
 const RESAMPLES: usize = 400;
-/// `None` is the mean, and the others are quantiles.
-const STATISTICS: [(&str, Option<f64>); 5] = [
-    ("mean", None),
-    ("p10", Some(0.1)),
-    ("p50", Some(0.5)),
-    ("p90", Some(0.9)),
-    ("p99", Some(0.99)),
+const STATISTICS: [(&str, Statistic); 6] = [
+    ("mean", Statistic::MeanOfFastest(1.0)),
+    ("mean90", Statistic::MeanOfFastest(0.9)),
+    ("p10", Statistic::Quantile(0.1)),
+    ("p50", Statistic::Quantile(0.5)),
+    ("p90", Statistic::Quantile(0.9)),
+    ("p99", Statistic::Quantile(0.99)),
 ];
+
+#[derive(Clone, Copy)]
+enum Statistic {
+    /// Of this share of the times. A few stalls of milliseconds swamp the mean of them all.
+    MeanOfFastest(f64),
+    Quantile(f64),
+}
 
 /// Times in µs.
 pub struct Samples {
@@ -59,14 +66,11 @@ impl Samples {
             proved_shift: 0.0,
             p99: 0.0,
         };
-        for (name, quantile) in STATISTICS {
-            let values = self
-                .classes
-                .each_mut()
-                .map(|class| statistic(class, quantile));
+        for (name, kind) in STATISTICS {
+            let values = self.classes.each_mut().map(|class| statistic(class, kind));
             print!("{name:6}{:>10.2}", values[0]);
             for other in 1..3 {
-                let [low, high] = interval(&self.classes[0], &self.classes[other], quantile);
+                let [low, high] = interval(&self.classes[0], &self.classes[other], kind);
                 let shift = values[other] - values[0];
                 print!("{:>30}", format!("{shift:+.2} [{low:+.2}, {high:+.2}]"));
                 if name != "p99" {
@@ -82,20 +86,22 @@ impl Samples {
     }
 }
 
-fn statistic(times: &mut [f64], quantile: Option<f64>) -> f64 {
-    let count = times.len() as f64;
-    match quantile {
-        Some(share) => *(times.select_nth_unstable_by((count * share) as usize, f64::total_cmp)).1,
-        None => times.iter().sum::<f64>() / count,
+fn statistic(times: &mut [f64], kind: Statistic) -> f64 {
+    let (Statistic::MeanOfFastest(share) | Statistic::Quantile(share)) = kind;
+    let rank = ((times.len() - 1) as f64 * share) as usize;
+    let (faster, &mut last, _) = times.select_nth_unstable_by(rank, f64::total_cmp);
+    match kind {
+        Statistic::MeanOfFastest(_) => (faster.iter().sum::<f64>() + last) / (rank + 1) as f64,
+        Statistic::Quantile(_) => last,
     }
 }
 
-fn interval(first: &[f64], second: &[f64], quantile: Option<f64>) -> [f64; 2] {
+fn interval(first: &[f64], second: &[f64], kind: Statistic) -> [f64; 2] {
     let mut rng = rand::rng();
     let mut resample = |times: &[f64]| {
         let draws = (times.iter()).map(|_| times[rng.random_range(..times.len())]);
-        statistic(&mut Vec::from_iter(draws), quantile)
+        statistic(&mut Vec::from_iter(draws), kind)
     };
     let mut shifts = Vec::from_iter((0..RESAMPLES).map(|_| resample(second) - resample(first)));
-    [0.025, 0.975].map(|share| statistic(&mut shifts, Some(share)))
+    [0.025, 0.975].map(|share| statistic(&mut shifts, Statistic::Quantile(share)))
 }
