@@ -25,6 +25,7 @@ from pathlib import Path
 from typing import Any
 
 EXAMPLE = Path(__file__).resolve().parents[3] / "examples" / "service"
+MEAN_DITHER_NS = 1_600_000
 SERVE = ["--plan", "plan.json", "--ledger", "key.ledger"]
 
 
@@ -162,10 +163,19 @@ def service(ctopt: Path, seconds: int, solve_flags: list[str]) -> bool:
         counts = direct.open(f"http://{metrics}/metrics").read().decode()
     print(*re.findall(r"^ctopt_(?:release|planned|deadline).*", counts, re.MULTILINE), sep="\n")
     print(f"boundaries {choice['boundaries']}, and {rate:.1f} requests a second\n{result}")
-    print(f"planned p99: {choice['p99'] / 1e6:.2f} ms, and {row['p99'] / 1e6:.2f} ms with queueing")
-    ratio = result["p99_ms"] * 1e6 / row["p99"]
+    released = dict(re.findall(r'^ctopt_released_total{bucket="(\d+)"} (\d+)', counts, re.MULTILINE))
+    boundaries = sorted(
+        choice["boundaries"][int(bucket)] for bucket, n in released.items() for _ in range(int(n))
+    )
+    ratio = 0.0
+    for name, measured, planned in [
+        ("in the slot", boundaries[len(boundaries) * 99 // 100] + MEAN_DITHER_NS, choice["p99"]),
+        ("with queueing", result["p99_ms"] * 1e6, row["p99"]),
+    ]:
+        print(f"p99 {name}: {measured / 1e6:.2f} ms, against the plan's {planned / 1e6:.2f} ms")
+        ratio = max(ratio, measured / planned)
     errors = 1 - result["statuses"].get("200", 0) / sum(result["statuses"].values())
-    print(f"p99 is {ratio:.2f} times that, with {errors:.3%} errors; the targets are 1.5 and 0.1%")
+    print(f"at most {ratio:.2f} times the plan's, with {errors:.3%} errors; the targets are 1.5 and 0.1%")
     return bool(ratio <= 1.5 and errors < 0.001)
 
 

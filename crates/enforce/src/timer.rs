@@ -13,9 +13,17 @@ use tokio::sync::oneshot;
 const SHORTEST_LEAD: Duration = Duration::from_micros(100);
 const LONGEST_LEAD: Duration = Duration::from_micros(400);
 
-/// A task that is woken early keeps a core busy. So a lead is at most this part of the time since
-/// the last request: long when the cores are asleep, and short when they are awake and needed.
+/// A task that is woken early keeps a core busy. So a lead is this part of the mean gap between
+/// requests: long when the cores are asleep, and short when they are awake and needed.
 const GAP_PER_LEAD: u32 = 8;
+
+/// With a shorter mean gap the lead is the shortest. Even that takes the proxy to 0.22 of a core at
+/// 1,000 requests a second.
+const BUSY_GAP: Duration = Duration::from_micros(1500);
+
+/// The mean gap is over about this many requests. A pause counts as no more than `LONGEST_GAP`.
+const GAPS_IN_MEAN: u32 = 16;
+const LONGEST_GAP: Duration = Duration::from_millis(20);
 
 /// The end of a wait, in which the task keeps its thread. A turn through the runtime takes 1 to
 /// 2 µs, and would round the release to that.
@@ -36,6 +44,7 @@ struct Alarms {
     pending: BTreeMap<(Instant, u64), oneshot::Sender<()>>,
     count: u64,
     last_request: Option<Instant>,
+    mean_gap: Duration,
     stopped: bool,
 }
 
@@ -51,9 +60,14 @@ impl Timer {
     /// The lead for a request whose clock has just started. It depends on no work. Unless the
     /// dither is tiny, it is short enough that the task wakes only after the boundary.
     pub(crate) fn lead(&self, started: Instant, dither: Duration) -> Duration {
-        let last = self.0.lock().last_request.replace(started);
-        let gap = last.map_or(Duration::MAX, |last| started - last);
-        ((gap / GAP_PER_LEAD).min(2 * dither)).clamp(SHORTEST_LEAD, LONGEST_LEAD)
+        let mut alarms = self.0.lock();
+        let last = alarms.last_request.replace(started);
+        let gap = last.map_or(LONGEST_GAP, |last| LONGEST_GAP.min(started - last));
+        alarms.mean_gap = (alarms.mean_gap * (GAPS_IN_MEAN - 1) + gap) / GAPS_IN_MEAN;
+        if alarms.mean_gap < BUSY_GAP {
+            return SHORTEST_LEAD;
+        }
+        ((alarms.mean_gap / GAP_PER_LEAD).min(2 * dither)).clamp(SHORTEST_LEAD, LONGEST_LEAD)
     }
 
     /// Returns `lead` before `moment`, or later if the machine is busy.
@@ -121,6 +135,23 @@ impl Shared {
                 let woken = self.changed.wait_timeout(alarms, wait);
                 alarms = woken.unwrap_or_else(PoisonError::into_inner).0;
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_lead_is_long_only_between_sparse_requests_under_a_wide_dither() {
+        for (gap_us, dither_us, lead_us) in
+            [(50_000, 200, 400), (50_000, 100, 200), (1000, 200, 100)]
+        {
+            let (timer, start) = (Timer::start().unwrap(), Instant::now());
+            let [gap, dither] = [gap_us, dither_us].map(Duration::from_micros);
+            let leads = Vec::from_iter((0..100).map(|n| timer.lead(start + n * gap, dither)));
+            assert_eq!(leads[99].as_micros(), lead_us);
         }
     }
 }
