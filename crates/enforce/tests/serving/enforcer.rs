@@ -13,7 +13,8 @@ use crate::support::*;
 
 /// Polls once, which takes a request as far as it can go without waiting.
 async fn begin(mut request: Pin<&mut impl Future>) {
-    poll_fn(|context| Poll::Ready(assert!(request.as_mut().poll(context).is_pending()))).await;
+    let progress = poll_fn(|context| Poll::Ready(request.as_mut().poll(context))).await;
+    assert!(progress.is_pending());
 }
 
 #[tokio::test]
