@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use ctopt_bucketing::{Schedule, ScheduleError, Unit};
+use ctopt_game::Enforcement;
 use rand::{CryptoRng, RngExt};
 use rand_distr::StandardNormal;
 
 /// The dither's mean, in standard deviations. It is also the furthest that a draw lies from the mean.
-const MEAN_IN_DEVIATIONS: f64 = 8.0;
+const MEAN_IN_DEVIATIONS: f64 = Enforcement::MEAN_DEVIATIONS as f64;
 
 /// The boundaries of an enforced plan, and the standard deviation of its dither.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -6,9 +6,6 @@ use ctopt_bucketing::{Samples, Schedule};
 
 use crate::{Bound, Buckets, Error, Queries};
 
-/// The dither's mean, in deviations. It is cut off as far above the mean as below.
-const MEAN_DEVIATIONS: u64 = 8;
-
 /// `erfc(8/√2)`: the share of a normal distribution that the dither cuts off.
 const CUT_OFF_SHARE: f64 = 1.244_192_114_854_357e-15;
 
@@ -28,6 +25,9 @@ impl Default for Enforcement {
 }
 
 impl Enforcement {
+    /// The dither's mean, in standard deviations. It is cut off as far above the mean as below.
+    pub const MEAN_DEVIATIONS: u64 = 8;
+
     /// Checks the settings. The defaults are a residual of 10 µs, a dither of 20 times the
     /// residual, and one kind of machine.
     pub fn new(
@@ -76,7 +76,7 @@ impl Enforcement {
 
     /// The dither's mean, 8σ. A draw lies from zero to twice this.
     pub fn mean_delay_ns(self) -> u64 {
-        MEAN_DEVIATIONS * self.dither_ns
+        Self::MEAN_DEVIATIONS * self.dither_ns
     }
 
     /// When an operation that takes `cost_ns` is answered, with the mean dither. One that misses

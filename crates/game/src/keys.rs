@@ -1,48 +1,8 @@
-//! Families of keys, and what a key's size says about its group.
+//! What a key's size says about its group.
 
 use std::ops::RangeInclusive;
 
-use strum::{Display, EnumString, IntoStaticStr, VariantArray};
-
-use crate::{Error, Group};
-
-/// What a key's size is the size of.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    Hash,
-    Display,
-    EnumString,
-    IntoStaticStr,
-    VariantArray,
-)]
-#[strum(serialize_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Family {
-    /// The modulus `p = 2q + 1`, with full-length exponents.
-    #[default]
-    SafePrime,
-    /// The modulus, with the order and exponent of libgcrypt's ElGamal keys.
-    Wiener,
-    /// The group's order or the exponent: a subgroup at a fixed modulus, or an elliptic curve.
-    PrimeOrder,
-    /// An RSA modulus, with a full-length private exponent.
-    Rsa,
-}
-
-impl Family {
-    /// Every family.
-    pub const ALL: &[Self] = Self::VARIANTS;
-
-    /// The name used in configs and plans.
-    pub fn name(self) -> &'static str {
-        self.into()
-    }
-}
+use crate::{Error, Family, Group};
 
 const MODULUS_SIZES: RangeInclusive<u32> = 512..=16384;
 const SMALLEST_ORDER: u32 = 128;

@@ -2,6 +2,7 @@
 
 use ctopt_formats::Unit;
 use ctopt_formats::plan::{Enforce, Key, Threat};
+use ctopt_game::Enforcement;
 use ctopt_planner::words::{self, Round};
 
 use crate::output::Text;
@@ -51,7 +52,11 @@ pub fn enforce(enforce: Enforce) -> String {
     format!(
         "Enforced: the last boundary is a deadline, and a dither of {} (a mean delay of {}) hides a residual of {}, on {} of machine.",
         time(enforce.dither_ns),
-        time(enforce.dither_ns.saturating_mul(8)),
+        time(
+            enforce
+                .dither_ns
+                .saturating_mul(Enforcement::MEAN_DEVIATIONS)
+        ),
         time(enforce.residual_ns),
         words::counted(enforce.machine_kinds, "kind")
     )

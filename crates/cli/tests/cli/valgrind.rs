@@ -123,7 +123,6 @@ fn instructions_are_counted_one_way_or_the_other() {
 }
 
 #[test]
-#[ignore = "needs perf events"]
 fn the_task_clock_measures_a_backend() {
     let table = bench("--meter cpu-time --backend ct-window --key-bits 512 --samples 20");
     assert!(table["meter"] == "cpu-time" && table["unit"] == "ns");

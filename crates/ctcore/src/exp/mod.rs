@@ -2,15 +2,17 @@
 //!
 //! The operations done depend on the exponent's announced length, and never on its value.
 
+mod modular;
 mod window;
 
+pub use modular::{pow_always_multiply, pow_window};
 pub(crate) use window::cheapest_width;
 pub use window::fixed_window;
 #[doc(hidden)]
 pub use window::{Table, fixed_window_in};
 
 use crate::kernel::chain;
-use crate::{Choice, Montgomery, Nat};
+use crate::{Choice, Nat};
 
 /// An associative operation with an identity. For curve points, read "add" for "multiply" and
 /// "double" for "square".
@@ -60,16 +62,6 @@ pub fn always_multiply<M: Monoid>(monoid: &mut M, base: &M::Element, exponent: &
         );
     }
     acc
-}
-
-/// `base^exponent` modulo the context's modulus, by [`always_multiply`].
-pub fn pow_always_multiply(context: &Montgomery, base: &Nat, exponent: &Nat) -> Nat {
-    context.to_nat(&context.pow_always_multiply(&context.to_residue(base), exponent))
-}
-
-/// `base^exponent` modulo the context's modulus, by [`fixed_window`].
-pub fn pow_window(context: &Montgomery, base: &Nat, exponent: &Nat) -> Nat {
-    context.to_nat(&context.pow(&context.to_residue(base), exponent))
 }
 
 /// The `width` bits of `exponent` from the public `position` up, for a width below 64.

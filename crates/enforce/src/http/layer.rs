@@ -12,7 +12,7 @@ use http_body::Body;
 use http_body_util::Full;
 use tower::{Layer, Service};
 
-use super::message::Reply;
+use super::replies::Reply;
 use super::{READY_TIMEOUT, Rules, replies};
 use crate::{Enforcer, Refusal, Released};
 

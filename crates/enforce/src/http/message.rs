@@ -8,11 +8,9 @@ use http::{Method, Request, Response, StatusCode, Version};
 use http_body::Body;
 use http_body_util::{BodyExt, Full};
 
-use super::{Rules, headers, replies};
+use super::replies::{self, Reply};
+use super::{Rules, headers};
 use crate::{Enforcer, Refusal};
-
-/// A reply that is all in memory.
-pub(crate) type Reply = Response<Full<Bytes>>;
 
 enum BodyError {
     TooLarge,

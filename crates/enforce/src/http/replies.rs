@@ -1,10 +1,14 @@
 //! The replies that don't come from the service. None of them says anything of the work.
 
+use bytes::Bytes;
 use http::header::{CONTENT_LENGTH, CONTENT_TYPE, RETRY_AFTER};
 use http::{HeaderValue, Response, StatusCode};
+use http_body_util::Full;
 
-use super::message::Reply;
 use crate::{Outcome, Refusal};
+
+/// A reply that is all in memory.
+pub(crate) type Reply = Response<Full<Bytes>>;
 
 /// The service's reply, or the error that stands in for it.
 pub(crate) fn released(outcome: Outcome<Option<Reply>>) -> Reply {

@@ -104,7 +104,7 @@ impl Allowance {
 
     /// Refuses once the key's lifetime is over. Ask again where a request has queued since it took
     /// its query.
-    pub fn alive(&self) -> Result<(), Refusal> {
+    pub(crate) fn alive(&self) -> Result<(), Refusal> {
         match self.remaining().life.is_zero() {
             true => Err(Refusal::Lifetime),
             false => Ok(()),

@@ -11,7 +11,8 @@ use std::path::{Path, PathBuf};
 use std::thread::sleep;
 use std::time::{Duration, SystemTime};
 
-use super::record::{Micros, Record, micros};
+use super::encoding::{Micros, micros};
+use super::record::Record;
 use super::rule::{Ask, Lease, grant};
 use super::{Fault, Store, Terms};
 

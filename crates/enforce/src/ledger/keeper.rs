@@ -7,8 +7,9 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::{Notify, mpsc};
 
+use super::encoding::micros;
 use super::purse::{Moment, Purse};
-use super::record::{Record, micros};
+use super::record::Record;
 use super::rule::{Ask, Memory};
 use super::{Error, Fault, Location, Store, Terms};
 

@@ -5,6 +5,7 @@
 //! they are spent, so a crash can lose some but never use one twice.
 
 mod allowance;
+mod encoding;
 mod error;
 mod file;
 mod keeper;
@@ -21,11 +22,12 @@ mod tests;
 use ctopt_formats::ledger::Ledger;
 
 pub use allowance::Allowance;
+use encoding::Micros;
 pub use error::{Error, Fault};
 pub use keeper::Notice;
 pub use location::Location;
 pub use purse::Remaining;
-use record::{Micros, Record};
+use record::Record;
 use rule::{Ask, Lease};
 pub use terms::{PlanError, Terms};
 

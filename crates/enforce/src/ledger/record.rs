@@ -5,13 +5,10 @@ use std::time::{Duration, SystemTime};
 use ctopt_formats::ledger::{Ledger, State};
 use ctopt_formats::{Document, Tag};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
+use super::encoding::{Micros, digest};
 use super::terms::burst;
 use super::{Fault, Terms};
-
-/// A span in microseconds, or a clock's reading as the span since 1970.
-pub(super) type Micros = u64;
 
 /// The last second that RFC 3339 can write.
 const END_OF_9999: Duration = Duration::from_secs(253_402_300_799);
@@ -106,16 +103,6 @@ impl Record {
             plan_fingerprint: self.plan.clone(),
         }
     }
-}
-
-/// The first 128 bits of the SHA-256 of a value's JSON, in hex. It shows damage, not forgery.
-pub(super) fn digest(value: &impl Serialize) -> String {
-    let hash = Sha256::digest(serde_json::to_vec(value).expect("every key is text"));
-    (hash[..16].iter().map(|byte| format!("{byte:02x}"))).collect()
-}
-
-pub(super) fn micros(span: Duration) -> Micros {
-    span.as_micros().try_into().unwrap_or(Micros::MAX)
 }
 
 fn date(time: Micros) -> String {

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use super::record::{Micros, Record};
+use super::encoding::Micros;
+use super::record::Record;
 use super::{Fault, Terms};
 
 /// A replica's request for a lease.

@@ -6,7 +6,7 @@ use ctopt_formats::plan::Plan;
 use ctopt_game::{Flaw, Review, ReviewError};
 use serde_json::json;
 
-use super::record::{Micros, digest};
+use super::encoding::{Micros, digest};
 
 /// The budget, rate and lifetime of a plan that has been found safe.
 #[derive(Clone, Debug, PartialEq)]

@@ -11,7 +11,8 @@ use hyper::body::Incoming;
 use super::address::host_header;
 use super::record::Recorder;
 use super::upstream::Upstream;
-use crate::http::message::{Reply, Unread};
+use crate::http::message::Unread;
+use crate::http::replies::Reply;
 use crate::http::{Rules, headers, replies};
 use crate::{Enforcer, Refusal, Released};
 

@@ -17,7 +17,7 @@ use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::sync::{Semaphore, watch};
 
 use super::client::ClientStream;
-use crate::http::message::Reply;
+use crate::http::replies::Reply;
 
 /// The most that a message's first line and headers may take. A longer request gets a 431, as does
 /// one with more than hyper's 100 headers.

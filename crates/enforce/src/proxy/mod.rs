@@ -16,7 +16,7 @@ use http::{Method, Request, StatusCode};
 use tokio::sync::watch;
 
 use crate::Enforcer;
-use crate::http::message::Reply;
+use crate::http::replies::Reply;
 use crate::http::{Rules, replies};
 pub use address::{AddressError, UpstreamAddress};
 use forward::Forwarder;

@@ -21,7 +21,7 @@ use tokio::runtime::Handle;
 
 use super::UpstreamAddress;
 use super::listener::MAX_HEAD_BYTES;
-use crate::http::message::Reply;
+use crate::http::replies::Reply;
 use crate::http::{READY_TIMEOUT, Rules};
 
 /// How long an idle connection is trusted. A request is sent only once, so one that crosses the

@@ -8,7 +8,8 @@ mod connection;
 use tokio_postgres::Client;
 use tokio_postgres::types::Type;
 
-use super::record::{Micros, Record};
+use super::encoding::Micros;
+use super::record::Record;
 use super::rule::{Ask, Lease, grant};
 use super::{Fault, Store, Terms};
 pub(super) use address::Address;

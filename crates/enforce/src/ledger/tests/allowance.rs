@@ -10,8 +10,9 @@ use tokio::time::{sleep, timeout};
 use super::terms;
 use crate::Refusal;
 use crate::ledger::allowance::PATIENCE;
+use crate::ledger::encoding::Micros;
 use crate::ledger::file::FileStore;
-use crate::ledger::record::{Micros, Record};
+use crate::ledger::record::Record;
 use crate::ledger::rule::{Ask, Lease};
 use crate::ledger::{self, Allowance, Error, Fault, Location, Notice, Store, Terms};
 

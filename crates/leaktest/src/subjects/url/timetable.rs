@@ -1,13 +1,14 @@
 //! An enforced plan's release times, as a client sees them.
 
 use ctopt_formats::plan::Enforce;
+use ctopt_game::Enforcement;
 
 use super::client::Reply;
 
 /// A dither's mean, in its standard deviations.
-const MEAN_DITHER: u64 = 8;
+const MEAN_DITHER: u64 = Enforcement::MEAN_DEVIATIONS;
 /// Its longest draw.
-pub const LONGEST_DITHER: u64 = 16;
+pub const LONGEST_DITHER: u64 = 2 * MEAN_DITHER;
 pub const MISSED_DEADLINE: u16 = 504;
 /// What a proxy and a client may add to their quickest replies, beyond the network's round trips.
 const OVERHEAD_NS: u64 = 2_000_000;
