@@ -37,7 +37,7 @@ groups:
       - alert: CtoptReleasesLate
         expr: |
           histogram_quantile(0.9, sum by (job, instance, le) (rate(ctopt_release_lateness_seconds_bucket[10m])))
-            > 0.0001
+            > 0.001
         for: 10m
         annotations:
           summary: The proxy waits for a core, so its releases may show the work. Give it one of its own.

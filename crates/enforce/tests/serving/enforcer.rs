@@ -40,7 +40,7 @@ async fn a_result_leaves_at_a_boundary_after_its_work_plus_a_fresh_dither() {
 #[tokio::test]
 async fn a_panic_is_held_like_a_result() {
     let enforcer = enforcer(PATIENT, 1, 0);
-    let released = enforcer.run::<()>(async { panic!("in the work") }).await;
+    let released = enforcer.run::<()>(async { panic_quietly() }).await;
     let released = released.unwrap();
     assert_eq!(released.outcome, Outcome::Panicked);
     assert!(released.actual >= ms(PATIENT[0]));

@@ -26,7 +26,7 @@ async fn handle(request: Request<Full<Bytes>>) -> Result<Response<Full<Bytes>>, 
         "/upgrade" => reply.status(101).body(Full::default()),
         "/error" => return Err("a secret reason"),
         "/hang" => pending().await,
-        _ => panic!("a secret reason"),
+        _ => panic_quietly(),
     };
     Ok(reply.unwrap())
 }

@@ -32,6 +32,11 @@ pub fn enforcer(boundaries_ms: &[u64], count: u16, queue: u16) -> Enforcer {
     Enforcer::without_ledger(timetable, Slots { count, queue }).unwrap()
 }
 
+/// Skips the panic hook, whose backtrace can take seconds of the work's time.
+pub fn panic_quietly() -> ! {
+    std::panic::resume_unwind(Box::new("a secret reason"))
+}
+
 /// The sum of the series whose names start so.
 pub fn metric(enforcer: &Enforcer, start: &str) -> u64 {
     let text = enforcer.metrics();
