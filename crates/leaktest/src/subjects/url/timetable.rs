@@ -62,14 +62,18 @@ impl Timetable<'_> {
             times.sort_unstable();
             [1, 9].map(|tenths| times[times.len() * tenths / 10])
         };
+        // A delayed reply may come just after a later boundary, so only one that it can be from counts.
+        let earliest = self.deviations(5);
         let [quick, _] = tenths(&|reply| {
-            reply
-                .head
-                .saturating_sub(self.boundaries[self.boundary(reply)])
+            let waits = self
+                .boundaries
+                .iter()
+                .map(|&b| reply.head.saturating_sub(b));
+            waits.filter(|&wait| wait >= earliest).min().unwrap_or(0)
         });
         let [low, high] = tenths(&|reply| reply.head);
         let latest = (self.deviations(LONGEST_DITHER)).saturating_add(OVERHEAD_NS + 2 * round_trip);
-        (self.deviations(5)..=latest).contains(&quick) && high - low >= self.deviations(3) / 2
+        (earliest..=latest).contains(&quick) && high - low >= self.deviations(3) / 2
     }
 }
 
@@ -94,6 +98,8 @@ mod tests {
             ([5_000_000, 50_000_000], 6.7, 0.2, 0, true),
             ([5_000_000, 5_100_000], 6.7, 0.2, 0, true),
             ([5_000_000, 50_000_000], 26.7, 0.2, 20_000_000, true),
+            // A load has delayed the replies to just after the second boundary.
+            ([5_000_000, 7_000_000], 7.6, 0.2, 0, true),
             // No dither; too small a dither; a fixed delay in its place; a slow, bare service.
             ([5_000_000, 50_000_000], 5.1, 0.01, 0, false),
             ([5_000_000, 50_000_000], 5.9, 0.1, 0, false),
