@@ -4,9 +4,8 @@ use ctopt_formats::check::{Reason, Releases, Source};
 use ctopt_formats::plan::{Candidate, Enforce, Plan};
 use ctopt_formats::{Code, Unit, Warning};
 use ctopt_game::{Review, ReviewError};
-use ctopt_planner::names::Named;
+use ctopt_planner::choice::check_backend;
 use ctopt_planner::words;
-use ctopt_workloads::Backend;
 
 use crate::effort::Watch;
 use crate::error::{Error, Result};
@@ -38,11 +37,8 @@ impl Stored {
         let flaws = review.iter().flat_map(|review| &review.flaws);
         let mut flaws: Vec<_> = flaws.map(ToString::to_string).collect();
         let mut margin_bits = review.as_ref().map(|review| review.margin_bits);
-        let leaky = Backend::find(&choice.backend).filter(|known| !known.can_be_constant_time());
-        if let Some(backend) = leaky.filter(|_| choice.constant_time) {
-            flaws.push(format!(
-                "it takes {backend} for constant-time, which it is not; solve again"
-            ));
+        if let Err(flaw) = check_backend(plan) {
+            flaws.push(flaw.to_string());
             margin_bits = None;
         }
         if flaws.is_empty() && plan.unit != Unit::Ns {

@@ -10,6 +10,7 @@ pub mod audit;
 pub mod bench;
 pub mod bucket;
 pub mod capacity;
+pub mod choice;
 pub mod costs;
 mod describe;
 mod error;

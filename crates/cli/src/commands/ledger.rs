@@ -81,7 +81,8 @@ pub fn run(args: Args) -> Result<Status> {
 }
 
 fn new(plan: PathBuf, location: &Location, output: &Output) -> Result<()> {
-    let terms = Terms::of(&files::load_plan(&plan)?).with_context(|| words::shown(&plan))?;
+    let terms =
+        Terms::of(&files::load_plan_to_deploy(&plan)?).with_context(|| words::shown(&plan))?;
     output.check(&Vec::from_iter(file_of(location).into_iter().chain([plan])))?;
     let ledger = ledger::create(location, &terms)?;
     if !terms.proved() {

@@ -109,7 +109,7 @@ pub fn run(args: Args) -> Result<Status> {
 }
 
 fn policy(path: &Path, args: &Args) -> Result<Policy> {
-    let (plan, name) = (files::load_plan(path)?, shown(path));
+    let (plan, name) = (files::load_plan_to_deploy(path)?, shown(path));
     if args.record.is_some() && (plan.choice.as_ref()).is_some_and(|choice| !choice.constant_time) {
         bail!(
             "{name}: --record takes no leaky plan, as it pads nothing and writes down the times \

@@ -16,6 +16,7 @@ use ctopt_formats::check::Check;
 use ctopt_formats::plan::{Candidate, Enforce, Plan};
 use ctopt_formats::report::{Report, Severity};
 use ctopt_game::{Review, ReviewError};
+use ctopt_planner::choice::check_backend;
 use ctopt_planner::names::Named;
 use ctopt_planner::words;
 use ctopt_workloads::Backend;
@@ -92,10 +93,7 @@ impl<'a> Dossier<'a> {
 
     /// Whether the plan takes one of ctopt's leaky backends for constant-time.
     fn mislabels_code(&self) -> bool {
-        self.leaky_choice().is_none()
-            && self
-                .backend()
-                .is_some_and(|backend| !backend.can_be_constant_time())
+        check_backend(self.plan).is_err()
     }
 
     /// Whether the plan could be judged, and nothing in it is wrong.

@@ -253,6 +253,35 @@ fn a_constant_time_plan_passes_through_with_no_ledger() {
 }
 
 #[test]
+fn a_plan_that_takes_a_leaky_backend_for_constant_time_is_refused() {
+    let sandbox = Sandbox::with_cells(&[cell("ct-window", 2048, 1_000_000)]);
+    let solve = format!("solve --costs costs.json {THREAT} --out plan.json");
+    sandbox.run(&solve).ends(0);
+    let flaw = "takes leaky-window for constant-time";
+    for name in ["leaky-window", "Leaky_Window"] {
+        edit_plan(&sandbox, |plan| plan["choice"]["backend"] = json!(name));
+        for command in [
+            &format!("proxy {NOWHERE}"),
+            &format!("proxy {NOWHERE} --allow-unproved"),
+            &format!("proxy {NOWHERE} --record times.csv"),
+            "ledger new --ledger key.ledger",
+        ] {
+            let command = format!("{command} --plan plan.json");
+            sandbox.refuses(&command, &["plan.json", "not safe", flaw]);
+        }
+        let checked = sandbox.run("check --plan plan.json").ends(1);
+        has(&checked.stdout, &["Unsafe plan", flaw]);
+    }
+    assert!(!sandbox.path("times.csv").exists() && !sandbox.path("key.ledger").exists());
+
+    edit_plan(&sandbox, |plan| plan["choice"]["backend"] = json!("my-own"));
+    has(
+        &Running::start(&sandbox, "--plan plan.json").log,
+        &["unpadded"],
+    );
+}
+
+#[test]
 fn a_recording_is_a_timing_file() {
     let sandbox = Sandbox::new();
     let mut proxy = Running::start(&sandbox, "--record times.csv");
