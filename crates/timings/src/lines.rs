@@ -4,7 +4,8 @@ use std::io::BufRead;
 
 use crate::error::{Result, refusal};
 use crate::limits;
-use crate::name::stated_unit;
+use crate::name::{bare_unit, is_failure, stated_unit};
+use crate::quantity::is_numeric;
 use crate::text::trim;
 
 /// How many rows decide the format and the layout.
@@ -148,8 +149,23 @@ pub(crate) fn comment(line: &str) -> Option<&str> {
     let has_words = cell
         .split(' ')
         .skip(1)
-        .any(|word| word.starts_with(char::is_alphabetic));
+        .any(|word| word.starts_with(char::is_alphabetic) && bare_unit(word).is_none());
     (has_words || !starts_with_spreadsheet_value(line)).then_some(rest)
+}
+
+/// Whether a comment that stands among timings may be a value too: one cell with no space after
+/// its `#`, such as `#`, `#Deleted`, `#timeout` or `#10,55`. A small word, a name with a unit and a
+/// rule of dashes are not, and nor is `#900`, a timing that was put aside.
+pub(crate) fn is_marked_value(line: &str) -> bool {
+    let Some(rest) = trim(line).strip_prefix('#') else {
+        return false;
+    };
+    let cell = rest.split([',', ';', '\t', '|']).next().unwrap_or(rest);
+    let is_rule = cell.len() > 2 && cell.chars().all(|c| "-=*_~".contains(c));
+    let is_small_word = cell.starts_with(char::is_lowercase) && !is_failure(cell);
+    let is_put_aside = cell == rest && is_numeric(cell);
+    let is_prose = cell.contains([' ', '=', ':']) || rest.starts_with('\t');
+    !(is_prose || is_rule || is_small_word || is_put_aside || stated_unit(cell).is_some())
 }
 
 /// Whether a spreadsheet, in any language, could have written a line's first word where a value

@@ -13,15 +13,19 @@ const FILLER: &str =
 const AVERAGE: &str = "mean avg average";
 const SUMMARY: &str = "median med min max minimum maximum stddev std stdev sd dev deviation \
     standard variance sum percentile quantile iqr mad q1 q3 stderr sem sigma cv rsd rme moe ci \
-    geomean fastest slowest bin bins bucket le bound cdf";
+    geomean fastest slowest best worst bin bins bucket le bound cdf";
 /// Words that only say which statistic, as in `ci_low` or `lat_max`.
 const QUALIFIERS: &str = "low high lower upper lo hi start end error err lat rel relative pct";
 /// The words of [`SUMMARY`] that mean nothing else at the end of a longer name.
-const SURE_SUMMARY: &str = "median min max minimum maximum stddev stdev percentile quantile";
+const SURE_SUMMARY: &str = "median min max minimum maximum stddev stdev percentile quantile \
+    fastest slowest best worst";
+/// What has a mean or a maximum and is no time: a state of the machine, or a class of inputs.
+const UNTIMED: &str = "load temp temperature freq power queue weight hw key input case";
 const THROUGHPUT: &str = "throughput thrpt rate rps qps tps iops fps hz khz mhz ghz bps kbps mbps \
     gbps bandwidth speed ops";
 const SIZE: &str = "bytes size kb mb gb kib mib gib memory mem rss allocs allocations length";
 const CLOCK: &str = "timestamp ts date datetime epoch unix start started end ended at";
+const MOMENTS: &str = "t0 t1 t2 begin stop finish before after sent received";
 const BOOKKEEPING: &str = "id index idx i n no nr num number seq row run trial iteration iter \
     iterations iters round rep repeat sample count status code exit thread threads pid seed bits \
     unnamed year";
@@ -37,9 +41,11 @@ const FAILURE: &str = "nan inf infinity na null none nil undefined timeout timed
 const PHASES: &str = "total user sys system connect connection wait waiting queue ttfb dns tls \
     server client upstream db read write send receive sent received begin finish service rt urt";
 const SETTINGS: &str = "timeout deadline sleep interval limit offset";
-const COUNTS: &str = "count counts frequency occurrences hits iterations iters loops \
-    operations ops calls samples requests reqs batch batchsize runs reps repetitions \
-    invocations observations";
+const COUNTS: &str = "count counts cnt frequency occurrences hits operations ops calls samples \
+    requests reqs batch batchsize invocations observations";
+/// The counts of how often a benchmark ran.
+const REPEATS: &str =
+    "iterations iters loops runs rounds reps repeats repetitions trials executions";
 const COUNT_FILLER: &str = "n num number of total size iteration sample request call op operation \
     measurement inner";
 const HEDGES: &str = "about approx approximately around ca circa roughly nearly over under";
@@ -176,11 +182,11 @@ impl Meaning {
                 || SourceUnit::spelled(word).is_some()
         });
         // In `decrypt_p99_ms`, the last word that says anything is the statistic.
-        let ends_in_statistic = (words.iter())
-            .rfind(|word| {
-                !among(TIME, word) && !among(FILLER, word) && SourceUnit::spelled(word).is_none()
-            })
-            .is_some_and(|word| among(SURE_SUMMARY, word) || is_percentile(word));
+        let last_telling = words.iter().rfind(|word| {
+            !among(TIME, word) && !among(FILLER, word) && SourceUnit::spelled(word).is_none()
+        });
+        let ends_in_statistic =
+            last_telling.is_some_and(|word| among(SURE_SUMMARY, word) || is_percentile(word));
         let measured = words
             .iter()
             .any(|word| among(TIME, word) || SourceUnit::spelled(word).is_some());
@@ -208,6 +214,13 @@ impl Meaning {
         let terse = words.len() <= 3 && !has_number;
         let timed = found.is_some() || has(TIME);
         let tagged = |list: &str| last_is(list) || (terse && !timed && has(list));
+        // `sign_avg` and `sign_p99` are of a time, as nothing names another quantity. But in
+        // `server_p2`, the last word is too short to tell.
+        let may_be_timed = words.len() <= 4
+            && ![UNTIMED, SIZE, THROUGHPUT, "bits threads"]
+                .into_iter()
+                .any(has)
+            && last_telling.is_some_and(|word| word.len() > 2);
 
         let is_rate = (terse && tagged(THROUGHPUT)) || (!timed && has("throughput bandwidth"));
         let is_size = (terse && tagged(SIZE))
@@ -233,9 +246,11 @@ impl Meaning {
         } else if (only_statistics && names_statistic)
             || has("stddev stdev")
             || (measured && (ends_in_statistic || per_many))
+            || (may_be_timed && (ends_in_statistic || has("median")))
         {
             Role::Summary
-        } else if (has(AVERAGE) && (only_statistics || timed)) || (per_op && timed) {
+        } else if (has(AVERAGE) && (only_statistics || timed || may_be_timed)) || (per_op && timed)
+        {
             Role::Average
         } else if timed {
             Role::Timing
@@ -315,27 +330,32 @@ pub(crate) fn is_count(name: &str) -> bool {
         .iter()
         .filter(|word| !among(COUNT_FILLER, word))
         .peekable();
-    telling.peek().is_some() && telling.all(|word| among(COUNTS, word))
+    telling.peek().is_some() && telling.all(|word| among(COUNTS, word) || among(REPEATS, word))
+}
+
+/// Whether a name is that of a count of a benchmark's runs, which no request has.
+pub(crate) fn counts_runs(name: &str) -> bool {
+    is_count(name) && words(name).iter().any(|word| among(REPEATS, word))
+}
+
+/// Whether a name only says which part of an operation was timed, as `rt` and `db_ms` do.
+pub(crate) fn is_measure(name: &str) -> bool {
+    words(name).iter().all(|word| {
+        [TIME, FILLER, PHASES].iter().any(|list| among(list, word))
+            || SourceUnit::spelled(word).is_some()
+    })
 }
 
 /// Whether two names are those of two measures of one operation, as `elapsed` and `db_ms` are.
 pub(crate) fn are_measures(names: [&str; 2]) -> bool {
-    let [first, second] = names.map(words);
-    let only_measures = |words: &[String]| {
-        let is_measure =
-            |word: &String| [TIME, FILLER, PHASES].iter().any(|list| among(list, word));
-        words
-            .iter()
-            .all(|word| is_measure(word) || SourceUnit::spelled(word).is_some())
-    };
-    let is_whole = |words: &[String]| {
-        only_measures(words)
-            && words
+    let is_whole = |name: &str| {
+        is_measure(name)
+            && words(name)
                 .iter()
                 .any(|word| among(TIME, word) || word == "total")
     };
-    let both = only_measures(&first) && only_measures(&second);
-    first != second && (both || is_whole(&first) || is_whole(&second))
+    words(names[0]) != words(names[1])
+        && (names.into_iter().all(is_measure) || names.into_iter().any(is_whole))
 }
 
 /// The unit that a comment gives the values, as `time_s` and `unit: us` do, and `sleep 5 s` doesn't.
@@ -362,6 +382,11 @@ pub(crate) fn states_foreign_unit(comment: &str) -> bool {
 /// Whether a name may be that of a setting, though it names a time: `timeout_ms`.
 pub(crate) fn is_setting(name: &str) -> bool {
     words(name).iter().any(|word| among(SETTINGS, word))
+}
+
+/// Whether a name may be that of a moment as well as of a class: `t0`, `before_ns`.
+pub(crate) fn may_be_moment(name: &str) -> bool {
+    words(name).iter().any(|word| among(MOMENTS, word))
 }
 
 /// Whether a name says that its column divides the rows into series.

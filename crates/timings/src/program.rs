@@ -2,7 +2,7 @@
 
 use crate::collect::{Collector, Declared};
 use crate::error::Result;
-use crate::lines::{Lines, comment};
+use crate::lines::{Lines, comment, is_marked_value};
 use crate::name::{Meaning, Role, stated_unit};
 use crate::table::unquote;
 use crate::text::Tally;
@@ -14,7 +14,7 @@ pub(crate) fn read(mut lines: Lines, unit: Option<SourceUnit>) -> Result<Series>
     let mut is_first = true;
     while lines.advance()? {
         let (line, text) = (lines.number(), unquote(lines.line()));
-        if let Some(comment) = comment(text) {
+        if let Some(comment) = comment(text).filter(|_| is_first || !is_marked_value(text)) {
             comments.add(line);
             stated_unit(comment)
                 .map(|unit| declared.and(unit, text).map_err(|error| error.at(line)))

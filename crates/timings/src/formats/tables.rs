@@ -116,6 +116,7 @@ pub(crate) const KNOWN: &[TableFormat] = &[
             "timeStamp elapsed",
             "elapsed label responsecode",
             "elapsed threadname",
+            "label elapsed Latency",
             "timestamp elapsed label latency",
         ],
         headerless: Some(Headerless {

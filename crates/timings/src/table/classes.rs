@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::clocks::may_be_readings;
 use super::columns::Table;
 use super::row::Row;
 use super::scan::{Found, Scan};
@@ -65,6 +66,13 @@ pub(crate) fn classes(table: &Table, lines: Lines, options: &Options) -> Result<
         columns = menu
             .two(wanted.filter(|_| selection.labels.is_some()), &columns)?
             .to_vec();
+        if !is_chosen && may_be_readings(table, [columns[0], columns[1]]) {
+            return Err(unclear(
+                table,
+                &columns,
+                "may be the readings of a clock, whose difference is the timing",
+            ));
+        }
         if !is_chosen && !could_be_classes(table, [columns[0], columns[1]]) {
             return Err(unclear(
                 table,

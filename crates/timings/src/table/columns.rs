@@ -2,7 +2,7 @@
 
 use super::head::Head;
 use super::row::counts_up;
-use super::summary;
+use super::{clocks, summary};
 use crate::error::{Result, refusal};
 use crate::formats::tables::{FailureTest, KNOWN, TableFormat, UNKNOWN, failure_test};
 use crate::lines::Line;
@@ -222,7 +222,7 @@ impl Table {
             found.extend(rivals);
         }
         if !found.is_empty() {
-            return Ok(found);
+            return clocks::check(self, &found).map(|()| found);
         }
         for &column in numeric.iter().rev().filter(|_| head.layout().is_some()) {
             self.meanings[column].admit(&self.titles[column])?;

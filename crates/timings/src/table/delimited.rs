@@ -46,6 +46,7 @@ impl<'a> Delimited<'a> {
         if row.line <= self.layout.preamble_end {
             return Ok(false);
         }
+        self.layout.keyed.iter().for_each(|key| key.strip(row));
         if !row.cell(0).starts_with(|c: char| c.is_ascii_digit()) {
             let Some(first) = row.filled().next() else {
                 // CSV writers put `""` for a lone empty cell just so that it isn't a blank row.

@@ -1,6 +1,7 @@
 //! Works out a delimited table's layout from its first rows.
 
 use super::delimiter;
+use super::keyed::Keyed;
 use super::preamble::Parts;
 use super::row::{Delimiter, Row, Splitter, usual};
 use crate::error::Result;
@@ -17,6 +18,8 @@ pub(super) struct Layout {
     /// The last line before the data, other than blank lines and comments.
     pub preamble_end: u64,
     pub header: Option<Row>,
+    /// The columns that take their names from their cells.
+    pub keyed: Vec<Keyed>,
     /// Whether the first of several columns numbers the rows.
     pub numbered: bool,
     /// The first rows of data. There is at least one.
@@ -73,9 +76,20 @@ impl Layout {
             let above = above.and_then(|(_, text)| as_header(text, delimiter));
             parts.header = above.filter(|row| row.width() == parts.width);
         }
+        let (mut names, mut keyed) = (names(&parts, delimiter), Vec::new());
+        if parts.header.is_none() {
+            keyed = Keyed::find(&parts.body);
+        }
+        for key in &keyed {
+            parts.body.iter_mut().for_each(|row| key.strip(row));
+            if let Some(name) = names.get_mut(key.column) {
+                key.name().clone_into(name);
+            }
+        }
         Ok(Self {
             delimiter,
-            names: names(&parts, delimiter),
+            names,
+            keyed,
             preamble_end: parts.preamble_end.max(banner_end),
             numbered: parts.numbered && parts.width > 1,
             header: parts.header,

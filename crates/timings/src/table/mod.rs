@@ -4,11 +4,14 @@
 //! rows go through the same checks as the rest.
 
 mod classes;
+mod clocks;
 mod columns;
+mod comments;
 mod delimited;
 mod delimiter;
 mod fields;
 mod head;
+mod keyed;
 mod layout;
 mod log;
 mod preamble;

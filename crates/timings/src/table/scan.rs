@@ -1,20 +1,21 @@
 //! One pass over a table's rows, which gathers the timings that were asked for.
 
 use super::columns::Table;
+use super::comments::Comments;
 use super::delimited::Delimited;
 use super::fields::Fields;
 use super::head::Head;
-use super::row::{Delimiter, Row};
+use super::row::Row;
 use super::selection::{Filter, TimeColumn};
 use crate::collect::Collector;
 use crate::distinct::Distinct;
 use crate::error::{Result, refusal};
 use crate::formats::tables::FailureTest;
-use crate::lines::{Lines, comment, starts_with_spreadsheet_value};
+use crate::lines::Lines;
 use crate::options::Menu;
 use crate::quantity::unreadable;
 use crate::reading::Reading;
-use crate::text::{Tally, counted, listed, quoted, trim};
+use crate::text::{Tally, counted, listed, quoted};
 use crate::{Error, SourceUnit};
 
 /// The values of one column among the rows seen, until they are too many to be series.
@@ -170,33 +171,19 @@ impl<'a> Scan<'a> {
             .format
             .data_rows
             .and_then(|(name, value)| Some(Filter::new(table.place(name)?, value)));
-        let (mut row, mut comments, mut started) = (Row::default(), Tally::default(), false);
-        let is_spaced = table
-            .head
-            .layout()
-            .is_some_and(|layout| layout.delimiter == Delimiter::Spaces);
+        let mut row = Row::default();
+        let mut comments = Comments::new(table, self.times[0].0.column);
         while lines.advance()? {
-            let (line, text) = (lines.number(), lines.line());
+            let line = lines.number();
             let at_line = |error: Error| error.at(line);
-            // Where spaces divide the cells, `#### a` may be a row as well as a comment.
-            if started
-                && is_spaced
-                && starts_with_spreadsheet_value(text)
-                && text.split_whitespace().count() == table.titles.len()
-            {
-                return Err(unreadable(trim(text)).at(line));
-            }
-            if let Some(text) = comment(text) {
+            if let Some(text) = comments.read(lines.line(), line)? {
+                let is_late = comments.is_below_row();
                 self.times
                     .iter()
-                    .try_for_each(|(time, _)| time.check_comment(table, text, started))
+                    .try_for_each(|(time, _)| time.check_comment(table, text, is_late))
                     .map_err(at_line)?;
-                if started {
-                    comments.add(line);
-                }
                 continue;
             }
-            started = true;
             let is_data = match &mut reader {
                 Reader::Delimited(rows) => rows.read(&mut lines, &mut row),
                 Reader::Fields(fields) => fields.read(lines.line(), line, &mut row).map(|()| true),
@@ -212,7 +199,7 @@ impl<'a> Scan<'a> {
             Reader::Delimited(rows) => rows.notes(),
             Reader::Fields(_) => Vec::new(),
         };
-        notes.extend(comments.note("passed over comments among the data"));
+        notes.extend(comments.finish()?);
         self.finish(notes)
     }
 

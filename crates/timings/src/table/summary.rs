@@ -4,7 +4,7 @@ use super::columns::Table;
 use super::head::Head;
 use super::row::counts_up;
 use crate::error::{Result, refusal};
-use crate::name::{Meaning, Role, among, are_measures, is_count};
+use crate::name::{Meaning, Role, among, are_measures, counts_runs, is_count};
 use crate::quantity::size_of_number;
 use crate::split_number;
 use crate::text::quoted;
@@ -114,6 +114,7 @@ fn counts_operations(table: &Table, column: usize) -> bool {
     // A log with a status has a line for each request, whatever else it counts.
     let is_of_requests = || {
         head.layout().is_none()
+            && !counts_runs(&table.titles[column])
             && table
                 .outcomes()
                 .iter()
@@ -125,11 +126,19 @@ fn counts_operations(table: &Table, column: usize) -> bool {
         && !is_of_requests()
 }
 
-/// Whether the rows start with `50%`, `90%` and so on, or with `<10ms`, `<20ms`.
+/// Whether the rows start with `50%`, `90%` and so on, with `<10ms`, `<20ms`, or as Prometheus's
+/// do with `sign_sum`, `sign_count`.
 fn names_statistics(head: &Head) -> bool {
     let is_statistic =
         |cell: &str| cell.starts_with(['<', '≤']) || Meaning::of(cell).role == Role::Summary;
-    head.rows().len() > 2
-        && head.distinct(0) == head.rows().len()
-        && head.column(0).all(is_statistic)
+    let is_counted_sum = |cell: &str| {
+        let stem = cell.strip_suffix("_sum");
+        stem.is_some()
+            && head
+                .column(0)
+                .any(|other| other.strip_suffix("_count") == stem)
+    };
+    head.distinct(0) == head.rows().len()
+        && ((head.rows().len() > 2 && head.column(0).all(is_statistic))
+            || head.column(0).any(is_counted_sum))
 }

@@ -3,7 +3,7 @@
 use ctopt_timings::Interleaving::{Interleaved, Separate, Unknown};
 use ctopt_timings::leak::Class::{A, B};
 use ctopt_timings::leak::{Verdict, compare};
-use ctopt_timings::{Error, TwoClasses};
+use ctopt_timings::{Error, ErrorKind, TwoClasses};
 
 use crate::{assert_noted, classes, fixture};
 
@@ -283,4 +283,62 @@ fn fractions_of_a_nanosecond_and_averages_are_told() {
         "",
     );
     assert_eq!((whole.thousandths, whole.batched), (None, None));
+}
+
+#[test]
+fn the_readings_of_a_clock_are_neither_classes_nor_timings() {
+    let rows = |count: u64, order: &dyn Fn(u64) -> u64| {
+        let row = |n: u64| format!("{};{}\n", 9000 + n * 70, 9050 + n * 70 + n % 7);
+        (0..count).map(order).map(row).collect::<String>()
+    };
+    for header in [
+        "",
+        "t0;t1\n",
+        "start;stop\n",
+        "begin;end\n",
+        "begin;stop\n",
+        "before_ns;after_ns\n",
+    ] {
+        // In order, in a short file, and with operations that overlap.
+        for body in [rows(200, &|n| n), rows(5, &|n| n), rows(200, &|n| n ^ 3)] {
+            let file = format!("{header}{body}");
+            refused(&file, "ns", "", "readings of a clock");
+            crate::refused(&file, "ns", "", ErrorKind::Column, "readings of a clock");
+        }
+    }
+    refused(
+        &format!("start;end\n{}", rows(200, &|n| n)),
+        "ns",
+        "",
+        "timestamp",
+    );
+    let shuffled = format!("t0;t1\n{}", rows(200, &|n| n * 77 % 200));
+    refused(&shuffled, "ns", "", "readings of a clock");
+    assert!(classes(&shuffled, "ns", "t0,t1", "").paired);
+    assert!(classes(shuffled.replace("t0;t1", "good;bad"), "ns", "", "").paired);
+
+    // The same names may be those of classes, even if one is always slower.
+    for header in ["t0;t1", "before;after"] {
+        let row = |n: u64| format!("{};{}\n", 900 + n * 7 % 20, 950 + n * 11 % 20);
+        let body: String = (0..200).map(row).collect();
+        assert!(classes(format!("{header}\n{body}"), "ns", "", "").paired);
+    }
+    let growing = "length,x,time_ns\n1,10,500\n2,20,900\n4,40,1700\n8,80,3300\n";
+    assert_eq!(crate::values(growing, "", ""), [500, 900, 1700, 3300]);
+}
+
+#[test]
+fn jmeter_is_known_by_few_columns_in_any_order() {
+    for (header, row) in [
+        ("label,elapsed,Latency", "LABEL,TIME,9"),
+        (
+            "Latency,success,elapsed,label,timeStamp",
+            "9,true,TIME,LABEL,1740909600000",
+        ),
+    ] {
+        let row = |label, time| row.replace("LABEL", label).replace("TIME", time) + "\n";
+        let body = (row("a", "65") + &row("b", "22")).repeat(2);
+        let read = classes(format!("{header}\n{body}"), "", "", "");
+        assert_eq!(read.observations[..2], [(A, 65_000_000), (B, 22_000_000)]);
+    }
 }

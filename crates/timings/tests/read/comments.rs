@@ -1,6 +1,7 @@
 //! Lines that start as comments do.
 
 use ctopt_timings::ErrorKind::Unit;
+use ctopt_timings::read_lines;
 
 use crate::{assert_noted, refused, refused_at, series, values};
 
@@ -121,4 +122,53 @@ fn a_second_file_may_start_with_any_header_in_a_comment() {
         values("# a_ns b_ns\n1 5\n# a_ns b_ns\n7 3\n", "", "a"),
         [1, 7]
     );
+}
+
+#[test]
+fn among_the_rows_a_mark_with_no_space_may_be_a_value() {
+    for value in [
+        "#",
+        "#Deleted",
+        "#Error",
+        "#Gelöscht",
+        "#timeout",
+        "#10,55",
+        "#### ms",
+    ] {
+        refused_at(&format!("5\n{value}\n6\n"), 2);
+        refused_at(&format!("time_ns\n{value}\n5\n6\n"), 2);
+        refused_at(&format!("time_ns\n5\n6\n{value}"), 4);
+        refused_at(&format!("time,key\n5,a\n{value}\n6,a\n"), 3);
+        refused_at(&format!("time;key\n5;a\n{value};b\n6;a\n"), 3);
+        let program = read_lines(format!("5ns\n{value}\n6ns\n").as_bytes(), None);
+        assert_eq!(program.unwrap_err().line(), Some(2), "{value}");
+    }
+    for comment in [
+        "#pause",
+        "#Second half",
+        "#-----",
+        "#Time",
+        "#N=2",
+        "#\n# pause\n#",
+    ] {
+        let read = series(format!("Time\n5\n{comment}\n6\n"), "ns", "");
+        assert_eq!(read.samples.values(), [5, 6], "{comment}");
+        assert_noted(&read.notes, "comments among the data");
+    }
+}
+
+#[test]
+fn a_row_may_start_with_the_mark_of_a_comment() {
+    for row in ["#10,55", "#1 sign,55", "#sign,55", "//sign,55"] {
+        refused_at(&format!("path,time_ns\na,5\n{row}\na,6\n"), 3);
+    }
+    refused_at("#9;55\n10;5\n11;7\n12;6\n", 1);
+    refused_at("run time_ns\n9 5\n#10 55\n11 6\n", 3);
+    refused_at("a took=5\n#10 took=55\nb took=6\n", 2);
+    for (row, read) in [("\"#10\",55", &[5, 55, 6][..]), ("# 10,55", &[5, 6])] {
+        assert_eq!(
+            values(format!("path,time_ns\na,5\n{row}\na,6\n"), "", ""),
+            read
+        );
+    }
 }

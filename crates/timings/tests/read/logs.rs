@@ -163,3 +163,21 @@ fn escapes_in_json_lines_change_no_value() {
         {"agent": "", "": {}, "durée": 7, "\u00e9": {"a": "\\"}}"#;
     assert_eq!(values(file, "ns", "durée"), [5, 7]);
 }
+
+#[test]
+fn a_bare_number_does_not_outrank_one_with_a_key() {
+    for file in [
+        "a=x,107,rt=55\na=x,109,rt=43\n",
+        "a=x; 107; rt=55\na=x; 109; rt=43\n",
+        "sign,107,rt: 55\nsign,109,rt: 43\n",
+    ] {
+        refused(file, "ns", "", Column, "3 `rt`");
+        assert_eq!(values(file, "ns", "rt"), [55, 43], "{file}");
+        assert_eq!(values(file, "ns", "2"), [107, 109], "{file}");
+    }
+    refused("107,spent=55\n109,spent=43\n", "ns", "", Column, "`spent`");
+    assert_eq!(values("107;took=55ns\n109;took=43ns\n", "", ""), [55, 43]);
+    assert_eq!(values("e=65537,107\ne=65537,109\n", "ns", ""), [107, 109]);
+    let other_key = "107,rt=55\n109,rt=43\n108,db=4\n";
+    refused(other_key, "ns", "rt", Malformed, "line 3");
+}

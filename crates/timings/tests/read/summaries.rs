@@ -56,6 +56,15 @@ fn a_table_with_a_summary_column_is_a_summary_whichever_is_asked_for() {
         "slowest",
         "geomean",
         "cdf",
+        "best",
+        "worst_ms",
+        "rounds",
+        "num_trials",
+        "sign_avg",
+        "meanSign",
+        "sign_max",
+        "sign_p99",
+        "sign_best",
     ] {
         for file in [
             format!("case,time_ms,{other}\na,5,12\nb,7,9\n"),
@@ -128,4 +137,29 @@ fn the_time_of_an_error_may_be_a_class() {
         classes("ok_ms,error_ms\n5,2\n6,3\n", "", "", "").names,
         ["ok_ms", "error_ms"]
     );
+}
+
+#[test]
+fn a_summary_needs_no_column_that_is_named_like_a_time() {
+    for file in [
+        "name,best,worst\na,5,9\nb,7,8\n",
+        "name,rounds,total\na,100,9\nb,100,8\n",
+        "sign_min,sign_max\n5,9\n7,8\n",
+        "sign_median\n5\n7\n",
+        "sign_ms_sum 5321\nsign_ms_count 100\n",
+        &"{\"status\": \"ok\", \"runs\": 100, \"time_ms\": 5}\n".repeat(2),
+    ] {
+        refused(file, "ms", "", NotTimings, "summary");
+    }
+    assert!(series("sign_avg\n5\n7\n", "ms", "").batched.is_some());
+    let averages = classes("sign_avg,open_avg\n5,4\n6,3\n", "ms", "", "");
+    assert!(averages.batched.is_some());
+    for header in [
+        "best_case,worst_case",
+        "weight_min,weight_max",
+        "server_p1,server_p2",
+    ] {
+        let read = classes(format!("{header}\n5,4\n6,3\n"), "ms", "", "");
+        assert!(read.paired && read.batched.is_none(), "{header}");
+    }
 }
