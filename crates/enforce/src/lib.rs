@@ -17,8 +17,9 @@ mod threads;
 mod timer;
 mod timetable;
 
+pub use ctopt_game::{DITHER_FLOOR, RESIDUAL_FLOOR};
 pub use enforcer::{Enforcer, Slots, StartError};
-pub use policy::{DITHER_FLOOR, Policy, PolicyError, RESIDUAL_FLOOR};
+pub use policy::{Policy, PolicyError};
 pub use refusal::Refusal;
 pub use release::{Outcome, Released};
 pub use timetable::Timetable;

@@ -4,17 +4,10 @@ use std::time::Duration;
 
 use ctopt_formats::capacity::Histogram;
 use ctopt_formats::plan::Plan;
+use ctopt_game::{DITHER_FLOOR, RESIDUAL_FLOOR};
 
 use crate::Timetable;
 use crate::ledger::{self, Terms};
-
-/// The least residual that a plan may assume. Below it, the measured dependence of a release on the
-/// work, in `benches/release`, no longer fits inside the window that the plan pays for.
-pub const RESIDUAL_FLOOR: Duration = Duration::from_micros(5);
-
-/// The least dither for which that floor holds. Under a narrower one a release follows the work so
-/// closely that it shows whether the cores have gone to sleep since, by tens of microseconds.
-pub const DITHER_FLOOR: Duration = Duration::from_micros(100);
 
 /// A plan whose safety has been worked out again, and that an [`Enforcer`](crate::Enforcer) can keep.
 #[derive(Clone, Debug)]

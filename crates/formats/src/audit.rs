@@ -101,6 +101,8 @@ pub enum FailureCode {
     Overrun,
     /// The plan pads nothing, and its code is now leaky.
     NotConstantTime,
+    /// The plan is proved, and its code no longer has fresh blinding.
+    NotProved,
     /// The plan is safe, and dearer than today's best by more than the tolerance.
     Excess,
     /// A code from a later release.

@@ -2,9 +2,19 @@
 
 use std::f64::consts::LN_2;
 
+use std::time::Duration;
+
 use ctopt_bucketing::{Samples, Schedule};
 
 use crate::{Bound, Buckets, Error, Queries};
+
+/// The least residual that the enforcer takes. Below it, the measured dependence of a release on the
+/// work, in its `benches/release`, no longer fits inside the window that a plan pays for.
+pub const RESIDUAL_FLOOR: Duration = Duration::from_micros(5);
+
+/// The least dither for which that floor holds. Under a narrower one a release follows the work so
+/// closely that it shows whether the cores have gone to sleep since, by tens of microseconds.
+pub const DITHER_FLOOR: Duration = Duration::from_micros(100);
 
 /// `erfc(8/√2)`: the share of a normal distribution that the dither cuts off.
 const CUT_OFF_SHARE: f64 = 1.244_192_114_854_357e-15;

@@ -42,7 +42,7 @@ mod sieve;
 pub use adversary::{Adversary, Response, Threat};
 pub use bound::Bound;
 pub use cell::{Cell, Released};
-pub use enforcement::Enforcement;
+pub use enforcement::{DITHER_FLOOR, Enforcement, RESIDUAL_FLOOR};
 pub use error::Error;
 pub use exposure::{Exposure, Timing};
 pub use family::Family;

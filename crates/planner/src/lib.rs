@@ -36,3 +36,4 @@ pub use error::{Error, Place, Remedy, Result};
 pub use observer::Observer;
 pub use request::Request;
 pub use setting::{Origin, Setting};
+pub use warnings::{accepted_loss, below_floor};

@@ -81,8 +81,8 @@ pub fn run(args: Args) -> Result<Status> {
 }
 
 fn new(plan: PathBuf, location: &Location, output: &Output) -> Result<()> {
-    let terms =
-        Terms::of(&files::load_plan_to_deploy(&plan)?).with_context(|| words::shown(&plan))?;
+    let stored = files::load_plan_to_deploy(&plan)?;
+    let terms = Terms::of(&stored).with_context(|| words::shown(&plan))?;
     output.check(&Vec::from_iter(file_of(location).into_iter().chain([plan])))?;
     let ledger = ledger::create(location, &terms)?;
     if !terms.proved() {
@@ -91,7 +91,13 @@ fn new(plan: PathBuf, location: &Location, output: &Output) -> Result<()> {
              `ctopt proxy` takes it only with --allow-unproved.",
         );
     }
-    output.emit(&ledger, render::ledger::started(&ledger, location), &[])
+    ctopt_planner::accepted_loss(&stored).inspect(|loss| output::warn(loss));
+    let warnings = ctopt_planner::below_floor(&stored);
+    output.emit(
+        &ledger,
+        render::ledger::started(&ledger, location),
+        warnings.as_slice(),
+    )
 }
 
 fn show(location: &Location, output: &Output) -> Result<()> {

@@ -116,6 +116,7 @@ fn policy(path: &Path, args: &Args) -> Result<Policy> {
              that the plan hides. Leave out --plan, and give the service a throw-away key."
         );
     }
+    ctopt_planner::accepted_loss(&plan).inspect(|loss| output::warn(loss));
     let policy = match args.allow_unproved {
         true => Policy::allowing_unproved(&plan),
         false => Policy::of(&plan),

@@ -162,6 +162,12 @@ fn nothing_in_the_plan_is_trusted() {
         ("/choice/max_queries", json!(1e18), "budget"),
         ("/choice/max_queries", json!(null), "budget"),
         ("/choice/exponent_bits", json!(256), "inconsistent-plan"),
+        ("/choice/max_access_rate", json!(1e9), "inconsistent-plan"),
+        (
+            "/choice/max_key_lifetime_s",
+            json!(1e12),
+            "inconsistent-plan",
+        ),
         ("/choice/buckets", json!(2), "inconsistent-plan"),
         ("/proved", json!(true), "inconsistent-plan"),
         ("/choice/key_bits", json!(2048), "negative-margin"),
@@ -309,4 +315,45 @@ fn no_rsa_workload_passes_for_a_discrete_logarithm() {
             "{workload}"
         );
     }
+}
+
+/// An audit of an enforced plan, once `change` has been made to each of its leaky measurements.
+fn enforced_audit_after(change: impl Fn(&mut Value, &Value)) -> Value {
+    use crate::enforced::{IN_GROUP, in_group};
+    let sandbox = in_group(9_000_000);
+    (sandbox.run(&format!("solve {IN_GROUP} --out plan.json"))).ends(0);
+    let (mut costs, plan) = (
+        sandbox.read_json("costs.json"),
+        sandbox.read_json("plan.json"),
+    );
+    for cell in &mut costs["cells"].as_array_mut().unwrap()[1..] {
+        change(cell, &plan);
+    }
+    sandbox.write("costs.json", costs.to_string());
+    let audit = format!("audit {IN_GROUP} --plan plan.json --tolerance 10000% --json");
+    sandbox.run(&audit).ends(1).json()
+}
+
+#[test]
+fn a_proved_plan_fails_once_its_code_loses_fresh_blinding() {
+    let audit = enforced_audit_after(|cell, _| cell["blinding"] = json!("squared"));
+    assert_eq!(
+        (codes(&audit["failures"]), &audit["safe"]),
+        (vec!["not-proved"], &json!(false))
+    );
+}
+
+#[test]
+fn raw_times_just_past_the_deadline_are_not_taken_for_padded_ones() {
+    let audit = enforced_audit_after(|cell, plan| {
+        let deadline = plan["choice"]["boundaries"][1].as_u64().unwrap();
+        cell["samples"] = (0..1000)
+            .map(|sample| deadline + 1_100_000 + 1000 * sample)
+            .collect();
+        cell["blinding"] = Value::Null;
+    });
+    assert_eq!(
+        (codes(&audit["failures"]), &audit["overruns"]),
+        (vec!["overrun"], &json!(1000))
+    );
 }

@@ -416,3 +416,25 @@ fn version_2_files_are_read_whole() {
     );
     assert_eq!(buckets.unwrap().enforce.unwrap().dither_ns, 200_000);
 }
+
+#[test]
+fn what_the_proxy_would_refuse_or_give_away_is_said_before_a_key_is_made() {
+    let sandbox = in_group(9_000_000);
+    for (flags, warned) in [
+        ("", false),
+        ("--residual 1us --dither 200us", true),
+        ("--residual 5us --dither 99us --max-loss-bits 9", true),
+    ] {
+        let plan = sandbox.json(&format!("solve {IN_GROUP} {flags}"));
+        assert_eq!(
+            codes(&plan["warnings"]).contains(&"below-floor"),
+            warned,
+            "{flags}"
+        );
+        sandbox.write("plan.json", plan.to_string());
+    }
+    let ran = sandbox
+        .run("ledger new --plan plan.json --ledger key.ledger")
+        .ends(0);
+    has(&ran.stderr, &["refuse this plan", "a loss of up to 9 bits"]);
+}

@@ -20,7 +20,7 @@ const HOP_BY_HOP: [&str; 9] = [
 /// A header whose name has one of these words is taken to tell when the work ended. Even whole
 /// seconds do, to a client who aims the work at the moment that they tick. Frameworks often write
 /// `Expires` and `Last-Modified` from the present time.
-const WORDS_OF_TIME: [&str; 9] = [
+const WORDS_OF_TIME: [&str; 10] = [
     "age",
     "date",
     "expires",
@@ -29,6 +29,7 @@ const WORDS_OF_TIME: [&str; 9] = [
     "modified",
     "timer",
     "times",
+    "timetaken",
     "took",
 ];
 
@@ -42,6 +43,9 @@ const ENDINGS_OF_TIME: [&str; 7] = [
     "timing",
     "timings",
 ];
+
+/// So is one whose last word is one of these, as in `X-Response-Ms`.
+const LAST_WORDS_OF_TIME: [&str; 5] = ["at", "ms", "ns", "rt", "us"];
 
 /// Names that hold a time, and don't say so.
 const NAMES_OF_TIME: [&str; 4] = [
@@ -73,10 +77,17 @@ pub(super) fn remove_times(headers: &mut HeaderMap, others: &[HeaderName]) {
 
 fn tells_time(name: &str) -> bool {
     let is_of_time = |word: &str| {
-        WORDS_OF_TIME.contains(&word) || ENDINGS_OF_TIME.iter().any(|end| word.ends_with(end))
+        let without_unit = word.strip_suffix("ms").unwrap_or(word);
+        WORDS_OF_TIME.contains(&word)
+            || ENDINGS_OF_TIME
+                .iter()
+                .any(|end| without_unit.ends_with(end))
     };
     let is_setting = NOT_TIMES.iter().any(|end| name.ends_with(end));
-    NAMES_OF_TIME.contains(&name) || (!is_setting && name.split(['-', '_', '.']).any(is_of_time))
+    let mut words = name.split(['-', '_', '.']);
+    let ends_in_time =
+        (words.clone().next_back()).is_some_and(|last| LAST_WORDS_OF_TIME.contains(&last));
+    NAMES_OF_TIME.contains(&name) || (!is_setting && (ends_in_time || words.any(is_of_time)))
 }
 
 /// Whether the body has a transfer coding that is still on it once its chunks are joined. Passing
@@ -112,9 +123,10 @@ mod tests {
         let times = "date server-timing x-runtime x-response-time x-response-time-ms x-timer \
                      x-process-time x-envoy-upstream-service-time x-kong-upstream-latency x-took \
                      x-request-duration x-elapsed x_responsetime last-modified expires x-mine age \
-                     x-querytime x-servertiming x-generated-in x-served-in x-amzn-trace-id";
+                     x-querytime x-servertiming x-generated-in x-served-in x-amzn-trace-id \
+                     x-response-ms x-elapsedms x-timetaken x-upstream-rt x-finished-at";
         let others = "content-type etag set-cookie x-request-id x-token-lifetime x-update x-timeout \
-                      content-language access-control-max-age";
+                      content-language x-ms-version access-control-max-age";
         let mut headers = HeaderMap::from_iter(
             (times.split(' ').chain(others.split(' ')))
                 .map(|name| (name.parse().unwrap(), HeaderValue::from(1))),

@@ -106,7 +106,7 @@ pub enum Contradiction {
     RsaFamily(Family),
     /// The choice claims constant time for code that the plan lists as leaky.
     #[error(
-        "`choice.constant_time` is true, but `candidates` lists the same code as leaky; solve again"
+        "`choice.constant_time` is true, but the plan lists the same code as leaky; solve again"
     )]
     ConstantTime,
     /// The choice is safe today, but not against the threat that the plan states.

@@ -84,7 +84,8 @@ impl Stated {
                 && (&other.backend, other.key_bits) == (&choice.backend, choice.key_bits)
         };
         note(
-            choice.constant_time && plan.candidates.iter().any(listed_as_leaky),
+            choice.constant_time
+                && (plan.candidates.iter().chain(&plan.best_leaky)).any(listed_as_leaky),
             Contradiction::ConstantTime,
         );
 

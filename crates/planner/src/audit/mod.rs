@@ -48,6 +48,7 @@ pub fn run(request: &Request, path: &Path, tolerance: f64) -> Result<Audit> {
         notes.push(Warning::new(Code::PlanUnmeasured, missing));
     }
     let today = cell.map(|cell| Today::new(cell, &plan, &review, &costs));
+    failures.extend(today.as_ref().and_then(Today::lost_proof));
     let mut safe = failures.is_empty();
     if let Some(today) = &today {
         let failure = today.failure();

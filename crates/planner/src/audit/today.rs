@@ -2,6 +2,7 @@
 
 use ctopt_bucketing::{Samples, Schedule, Unit};
 use ctopt_formats::audit::{Failure, FailureCode};
+use ctopt_formats::costs::Blinding;
 use ctopt_formats::plan::{self as stored, Plan};
 use ctopt_formats::{Code, Warning};
 use ctopt_game::{Ceiling, Cell, Enforcement, Headroom, Review};
@@ -100,6 +101,21 @@ impl<'a> Today<'a> {
         self.overruns as f64 > allowed
     }
 
+    /// The failure of a proved plan whose code is now known not to be blinded afresh.
+    pub fn lost_proof(&self) -> Option<Failure> {
+        let blinding = self.costs.provenance(self.cell).blinding?;
+        let lost =
+            self.review.proved && self.review.schedule.is_some() && blinding != Blinding::Fresh;
+        lost.then(|| Failure {
+            code: FailureCode::NotProved,
+            message: format!(
+                "The plan is proved for fresh blinding, which {} no longer has, so its bound may be \
+                 false; restore that blinding.",
+                self.label()
+            ),
+        })
+    }
+
     /// How the code has left the plan, if it has.
     pub fn failure(&self) -> Option<Failure> {
         match &self.review.schedule {
@@ -183,7 +199,13 @@ fn on_boundaries(
     };
     let times = cell.samples().values();
     let padded = times.iter().filter_map(boundary_of).count();
-    if schedule.unit() != Unit::Ns || (padded as f64) < PADDED_SHARE * times.len() as f64 {
+    let nearly_all = |count: usize| count as f64 >= PADDED_SHARE * times.len() as f64;
+    // The dither's window is wide, so raw times that all miss the deadline can fall inside it.
+    let last = times
+        .iter()
+        .filter(|time| boundary_of(time) == Some(schedule.last()));
+    let all_late = delay > 0 && schedule.boundaries().len() > 1 && nearly_all(last.count());
+    if schedule.unit() != Unit::Ns || !nearly_all(padded) || all_late {
         return None;
     }
     let samples = Samples::new(

@@ -94,6 +94,7 @@ pub fn run(request: &Request, observer: &mut dyn Observer) -> Result<stored::Pla
     document.next_steps = steps::next(&document, &game, &costs);
     document.warnings = warnings_for(&document, &plan, &costs, request);
     document.warnings.extend(capacity_warnings);
+    document.warnings.extend(warnings::below_floor(&document));
     Ok(document)
 }
 

@@ -3,7 +3,9 @@
 mod cell;
 mod costs;
 mod equilibrium;
+mod terms;
 
 pub use cell::{blinding, ceiling, ceiling_share, chosen, few_samples, sample_count, stale};
 pub use costs::{drift, for_costs};
 pub use equilibrium::for_equilibrium;
+pub use terms::{accepted_loss, below_floor};
