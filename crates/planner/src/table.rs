@@ -63,7 +63,7 @@ pub(crate) fn place(index: usize, cell: &stored::Cell) -> String {
 }
 
 /// A stored cell as the game prices it.
-pub fn priced(cell: &stored::Cell, unit: Unit) -> Result<Cell> {
+pub(crate) fn priced(cell: &stored::Cell, unit: Unit) -> Result<Cell> {
     check_class(&cell.backend, cell.constant_time, cell.library.as_deref())?;
     let samples =
         Samples::new(unit, cell.samples.clone()).map_err(|error| bad_input!("{error}"))?;

@@ -118,8 +118,8 @@ pub fn run(args: Args) -> Result<Status> {
         }
         other => other?,
     };
-    let mut text = render::costs::describe(&table, path.filter(|path| !is_dash(path)));
-    let mut warnings = bench::warnings(&table);
+    let bench::Summary { rows, mut warnings } = bench::Summary::of(&table)?;
+    let mut text = render::costs::describe(&table, &rows, path.filter(|path| !is_dash(path)));
     match request
         .capacity
         .load
@@ -141,6 +141,6 @@ pub fn run(args: Args) -> Result<Status> {
         None => {}
     }
     output.emit(&table, text, &warnings)?;
-    args.plot.draw(|| plot::costs::chart(&table))?;
+    args.plot.draw(|| plot::costs::chart(&table, &rows))?;
     Ok(Status::Done)
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ctopt_formats::costs::Table;
-use ctopt_planner::table::priced;
+use ctopt_planner::bench::Row;
 
 use super::chart::{Chart, Point, Series, extent};
 use super::scale::Scale;
@@ -11,14 +11,14 @@ use super::scale::Scale;
 /// The share by which the scale is lengthened, so that each line can end in its name.
 const ROOM_FOR_NAMES: f64 = 0.2;
 
-pub fn chart(table: &Table) -> Chart {
+pub fn chart(table: &Table, rows: &[Row]) -> Chart {
     let unit = table.unit;
     // Constant-time code sorts first.
     let mut lines: BTreeMap<(bool, String), Vec<Point>> = BTreeMap::new();
-    for cell in (table.cells.iter()).filter_map(|cell| priced(cell, unit).ok()) {
-        let line = lines.entry((!cell.constant_time(), cell.backend().to_owned()));
+    for row in rows {
+        let line = lines.entry((!row.constant_time, row.backend.clone()));
         line.or_default()
-            .push(Point::at(cell.key_bits().into(), cell.median() as f64));
+            .push(Point::at(row.key_bits.into(), row.median as f64));
     }
     for ((_, backend), line) in &mut lines {
         line.sort_by(|a, b| a.x.total_cmp(&b.x));

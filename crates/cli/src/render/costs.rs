@@ -3,51 +3,36 @@
 use std::path::Path;
 
 use ctopt_formats::costs::{Blinding, Table};
-use ctopt_game::Cell;
+use ctopt_planner::bench::Row;
 use ctopt_planner::subject::Subject;
-use ctopt_planner::table::priced;
 use ctopt_planner::words::{self, shown};
 use ctopt_workloads::KeyKind;
 
 use crate::output::Text;
 
-pub fn describe(table: &Table, path: Option<&Path>) -> Text {
+pub fn describe(table: &Table, rows: &[Row], path: Option<&Path>) -> Text {
     let unit = table.unit;
-    let mut cells: Vec<(Cell, Option<Blinding>)> = table
-        .cells
-        .iter()
-        .filter_map(|cell| Some((priced(cell, unit).ok()?, cell.blinding)))
-        .collect();
-    cells.sort_by_key(|(cell, _)| (cell.key_bits(), cell.median()));
-    let row = |(cell, blinding): &(Cell, Option<Blinding>)| {
-        let kind = match blinding {
-            _ if cell.constant_time() => "constant-time",
+    let row = |row: &Row| {
+        let kind = match row.blinding {
+            _ if row.constant_time => "constant-time",
             None => "leaky",
             Some(Blinding::None) => "leaky, unblinded",
             Some(Blinding::Squared) => "leaky, squared pair",
             Some(Blinding::Fresh) => "leaky, fresh blinding",
         };
-        // The cells are sorted, so the first of a size is its cheapest.
-        let same_size = cells
-            .iter()
-            .find(|(other, _)| other.key_bits() == cell.key_bits());
-        let cheapest = same_size
-            .map_or(cell.median(), |(other, _)| other.median())
-            .max(1);
         [
-            cell.key_bits().to_string(),
-            cell.backend().to_owned(),
+            row.key_bits.to_string(),
+            row.backend.clone(),
             kind.to_owned(),
-            words::count(cell.samples().values().len() as u64),
-            words::cost(cell.median() as f64, unit),
-            format!("{:.2}", cell.median() as f64 / cheapest as f64),
-            words::cost(cell.mean(), unit),
-            cell.worst_case()
-                .map_or("-".to_owned(), |cost| words::cost(cost as f64, unit)),
+            words::count(row.samples),
+            words::cost(row.median as f64, unit),
+            format!("{:.2}", row.ratio),
+            words::cost(row.mean, unit),
+            (row.worst_case).map_or("-".to_owned(), |cost| words::cost(cost as f64, unit)),
         ]
     };
     let mut text = Text::default();
-    let count = words::counted(cells.len() as u64, "measurement");
+    let count = words::counted(rows.len() as u64, "measurement");
     text.say(match path {
         Some(path) => format!("{} has {count} of {}.", shown(path), table.workload),
         None => format!(
@@ -66,7 +51,7 @@ pub fn describe(table: &Table, path: Option<&Path>) -> Text {
         "mean",
         "worst key",
     ];
-    text.table(titles, cells.iter().map(row));
+    text.table(titles, rows.iter().map(row));
     text.heading("The ratio is to the lowest median at the same key size.");
     let workload = Subject::of_table(table)
         .ok()

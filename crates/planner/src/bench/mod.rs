@@ -2,10 +2,10 @@
 
 mod partial;
 mod store;
+mod summary;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ctopt_formats::Warning;
 use ctopt_formats::costs::Table;
 use ctopt_workloads::Blinding;
 
@@ -14,9 +14,10 @@ use crate::measuring::{Measurement, Order, Sizes};
 use crate::observer::Observer;
 use crate::request::Request;
 use crate::subject::Subject;
-use crate::{table, warnings};
+use crate::table;
 pub use store::Mode;
 use store::Store;
+pub use summary::{Row, Summary};
 
 const DEFAULT_SAMPLES: usize = 1000;
 
@@ -66,16 +67,4 @@ pub fn run(
         errors,
         store.keep_unfinished(measured, samples),
     ))
-}
-
-/// What looks wrong in a table's costs.
-pub fn warnings(table: &Table) -> Vec<Warning> {
-    let cells = Vec::from_iter(
-        table
-            .cells
-            .iter()
-            .filter_map(|cell| table::priced(cell, table.unit).ok()),
-    );
-    let subject = Subject::of_table(table).ok();
-    subject.map_or(Vec::new(), |subject| warnings::drift(cells.iter(), subject))
 }
