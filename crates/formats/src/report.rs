@@ -1,6 +1,7 @@
 //! The findings of `report`, which its page shows beside the plan's own figures.
 
 use serde::{Deserialize, Serialize};
+use strum::EnumIter;
 
 use crate::{Document, Tag};
 
@@ -52,13 +53,79 @@ pub enum Severity {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Concern {
     /// A stable name, for scripts.
-    pub code: String,
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
+    pub code: ConcernCode,
     /// How grave it is.
     pub severity: Severity,
     /// The concern in a few words.
     pub title: String,
     /// Its cause.
     pub message: String,
+}
+
+/// The kinds of concern.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, EnumIter)]
+#[serde(rename_all = "kebab-case")]
+pub enum ConcernCode {
+    /// The key is too short for the plan's threat.
+    NegativeMargin,
+    /// The plan's limit on queries is missing, or is not safe.
+    Budget,
+    /// The plan's fields contradict each other.
+    InconsistentPlan,
+    /// The plan takes a leaky backend for constant-time.
+    NotConstantTime,
+    /// The plan chooses nothing.
+    NoChoice,
+    /// The plan says too little for its safety to be worked out.
+    NotJudged,
+    /// A leaky plan has no deadline or dither.
+    NotEnforced,
+    /// The proof doesn't cover the plan.
+    NotProved,
+    /// The audit failed.
+    AuditFailed,
+    /// A check found a leak or an unsafe plan.
+    CheckFailed,
+    /// No check bears on the choice.
+    NotChecked,
+    /// A check could not say.
+    CheckInconclusive,
+    /// A check passed, with a warning that undoes the pass.
+    CheckDoubtful,
+    /// No check that passed would have seen a difference as small as the residual.
+    ResidualUnresolved,
+    /// An audit or a check is of another plan or other code.
+    OtherPlan,
+    /// A check of other code found a leak.
+    OtherCodeLeaks,
+    /// Beside a leaky plan, a check that ran without the plan found a leak.
+    LeaksUnpadded,
+    /// The plan draws on an accepted loss.
+    AcceptedLoss,
+    /// The audit's timings were already padded.
+    AlreadyPadded,
+    /// The timings are averages.
+    BatchAverages,
+    /// The load is above the access rate.
+    LoadAboveRate,
+    /// The costs are from a quick look.
+    QuickLook,
+    /// Removing RSA's padding is not covered.
+    RsaPadding,
+    /// The margin counts generic attacks only.
+    SieveNotPaid,
+    /// The choice is one of ctopt's own backends.
+    StandIn,
+    /// A check of the user's code passed, which may not be the deployed code.
+    CheckSubject,
+    /// A leaky plan has no audit.
+    NotAudited,
+    /// The saving's interval includes zero.
+    TooClose,
+    /// A code from a later release.
+    #[serde(untagged)]
+    Later(String),
 }
 
 /// One thing that a choice's safety rests on.

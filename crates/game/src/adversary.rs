@@ -56,7 +56,7 @@ impl Adversary {
         Response {
             measurements,
             search_share,
-            loss_bits: 2.0 * search_share.log2() + bound.leak_bits(buckets, measurements),
+            loss_bits: search_bits(search_share) + bound.leak_bits(buckets, measurements),
         }
     }
 }
@@ -71,6 +71,18 @@ pub struct Response {
     pub search_share: f64,
     /// The bits of security lost against a key with no side channel.
     pub loss_bits: f64,
+}
+
+impl Response {
+    /// The term of `loss_bits` for the search that measuring displaces. It is never above zero.
+    #[doc(hidden)]
+    pub fn search_bits(&self) -> f64 {
+        search_bits(self.search_share)
+    }
+}
+
+fn search_bits(search_share: f64) -> f64 {
+    2.0 * search_share.log2()
 }
 
 /// Who attacks the key, for how long and how fast, and how the leak is bounded.

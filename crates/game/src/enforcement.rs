@@ -129,18 +129,56 @@ impl Enforcement {
 
     /// The bits that `queries` can leak through `boundaries` and the deadline, given the
     /// [`Self::residual_bits`] of as many queries.
-    pub(crate) fn loss_bits(
+    pub(crate) fn loss(
         self,
         bound: Bound,
         boundaries: Buckets,
         queries: Queries,
         residual_bits: f64,
-    ) -> f64 {
+    ) -> EnforcedLoss {
         let outcomes = boundaries.and_late();
-        let each_kind =
-            bound.leak_bits(outcomes, queries.get()) + outcomes.get() as f64 * residual_bits;
-        let cut_off = -(queries.get() as f64) * (-CUT_OFF_SHARE).ln_1p() / LN_2;
-        f64::from(self.machine_kinds) * each_kind + cut_off
+        EnforcedLoss {
+            outcomes,
+            machine_kinds: self.machine_kinds,
+            bucket_bits: bound.leak_bits(outcomes, queries.get()),
+            residual_bits_per_outcome: residual_bits,
+            cut_off_bits: -(queries.get() as f64) * (-CUT_OFF_SHARE).ln_1p() / LN_2,
+        }
+    }
+}
+
+/// The terms of what leaky code loses in an enforced game.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct EnforcedLoss {
+    /// The boundaries, and a missed deadline.
+    pub outcomes: Buckets,
+    /// The kinds of machine.
+    pub machine_kinds: u32,
+    /// What the outcomes show, on one kind of machine.
+    pub bucket_bits: f64,
+    /// [`Enforcement::residual_bits`].
+    pub residual_bits_per_outcome: f64,
+    /// What cutting off the dither's tails costs, however many kinds of machine there are.
+    pub cut_off_bits: f64,
+}
+
+impl EnforcedLoss {
+    /// What shows through the dither, on one kind of machine.
+    pub fn residual_bits(&self) -> f64 {
+        self.outcomes.get() as f64 * self.residual_bits_per_outcome
+    }
+
+    /// What the kinds of machine after the first add.
+    pub fn further_kinds_bits(&self) -> f64 {
+        f64::from(self.machine_kinds - 1) * self.bits_per_kind()
+    }
+
+    pub(crate) fn total_bits(&self) -> f64 {
+        f64::from(self.machine_kinds) * self.bits_per_kind() + self.cut_off_bits
+    }
+
+    fn bits_per_kind(&self) -> f64 {
+        self.bucket_bits + self.residual_bits()
     }
 }
 

@@ -55,3 +55,7 @@ pub use quantity::{Buckets, Lifetime, MaxLoss, Queries, Rate};
 pub use review::{Contradiction, Flaw, Review, ReviewError};
 pub use safety::{Game, Terms};
 pub use sieve::Attack;
+
+// These are for ctopt's other crates, and are not stable.
+#[doc(hidden)]
+pub use enforcement::EnforcedLoss;

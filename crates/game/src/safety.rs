@@ -4,8 +4,8 @@ use ctopt_bucketing::Unit;
 
 use crate::adversary::first_where;
 use crate::{
-    Adversary, Attack, Buckets, Enforcement, Error, Exposure, Family, Headroom, MaxLoss, Queries,
-    Reference, Response, Threat, Timing,
+    Adversary, Attack, Buckets, EnforcedLoss, Enforcement, Error, Exposure, Family, Headroom,
+    MaxLoss, Queries, Reference, Response, Threat, Timing,
 };
 
 /// What a game counts beyond that of Doychev and Köpf. The default adds nothing.
@@ -139,6 +139,13 @@ impl Game {
         }
     }
 
+    /// The terms of the loss through `boundaries` to the threat's queries, if the game is enforced.
+    #[doc(hidden)]
+    pub fn enforced_loss(&self, boundaries: Buckets) -> Option<EnforcedLoss> {
+        let (bound, queries) = (self.threat.bound(), self.threat.queries());
+        Some((self.enforcement()?).loss(bound, boundaries, queries, self.residual_bits))
+    }
+
     /// The most queries that a plan may allow a key, or `None` where it is safe at none. That is
     /// at most the threat's queries for leaky code in an enforced game. Otherwise it is at most
     /// the model's 10^18, which for constant time stands for no limit.
@@ -201,7 +208,9 @@ impl Game {
                 Response {
                     measurements: queries.get(),
                     search_share: 1.0,
-                    loss_bits: enforcement.loss_bits(bound, boundaries, queries, residual_bits),
+                    loss_bits: enforcement
+                        .loss(bound, boundaries, queries, residual_bits)
+                        .total_bits(),
                 }
             }
         }

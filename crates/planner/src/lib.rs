@@ -20,6 +20,7 @@ mod machine;
 pub mod measuring;
 pub mod names;
 mod observer;
+pub mod report;
 pub mod request;
 pub mod sampling;
 pub mod save;

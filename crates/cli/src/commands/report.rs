@@ -7,12 +7,13 @@ use anyhow::{Result, bail};
 use ctopt_formats::Document;
 use ctopt_formats::report::{Report, Severity};
 use ctopt_planner::files::{is_dash, load_document, load_plan};
+use ctopt_planner::report::Dossier;
 use ctopt_planner::save;
 use ctopt_planner::words::shown;
 
 use crate::exit::Status;
 use crate::output::{self, Text};
-use crate::report::{self, Dossier};
+use crate::{render, report};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -57,7 +58,7 @@ pub fn run(args: Args) -> Result<Status> {
     }
 
     let plan = load_plan(&args.plan)?;
-    let mut dossier = Dossier::new(&plan, Some(shown(&args.plan)));
+    let mut dossier = Dossier::new(&plan, Some(shown(&args.plan)), render::check::headline);
     if let Some(path) = &args.audit {
         dossier.add_audit(shown(path), load_document(path, "ctopt audit --json")?);
     }
@@ -71,9 +72,9 @@ pub fn run(args: Args) -> Result<Status> {
         None => args.json,
     };
     let result = if as_json {
-        findings.to_json()
+        findings.report.to_json()
     } else {
-        dossier.page(args.title.as_deref())
+        report::page(&dossier, &findings, args.title.as_deref())
     };
     match file {
         None => output::print(&result)?,
@@ -81,13 +82,15 @@ pub fn run(args: Args) -> Result<Status> {
             output::warn_of_ending(path, if as_json { "JSON" } else { "HTML" });
             save::write(path, result.as_bytes())?;
             if !args.json {
-                output::print(&describe(&findings, &shown(path)).for_stdout())?;
+                output::print(&describe(&findings.report, &shown(path)).for_stdout())?;
             } else if !as_json {
-                output::print(&findings.to_json())?;
+                output::print(&findings.report.to_json())?;
             }
         }
     }
-    for concern in (findings.concerns.iter()).filter(|concern| concern.severity > Severity::Note) {
+    for concern in
+        (findings.report.concerns.iter()).filter(|concern| concern.severity > Severity::Note)
+    {
         output::warn(&format!("{}. {}", concern.title, concern.message));
     }
     Ok(Status::Done)

@@ -1,13 +1,13 @@
 //! `ctopt solve`: choose the deployment.
 
 use anyhow::Result;
+use ctopt_planner::report::Dossier;
 
 use crate::exit::Status;
 use crate::flags::Flags;
 use crate::output::{Console, Output};
 use crate::plot::{self, PlotFlag};
-use crate::report::Dossier;
-use crate::{render, request};
+use crate::{render, report, request};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -31,7 +31,10 @@ pub fn run(
     plot.check(output.path(), &request.input_paths())?;
     let plan = ctopt_planner::solve::run(&request, &mut Console::new("Measuring"))?;
     plot.draw(|| plot::plan::chart(&plan))?;
-    let page = || Dossier::new(&plan, None).page(None);
+    let page = || {
+        let dossier = Dossier::new(&plan, None, render::check::headline);
+        report::page(&dossier, &dossier.findings(), None)
+    };
     output.emit_or_page(&plan, page, render::plan::describe(&plan), &plan.warnings)?;
     Ok(Status::answer(plan.choice.is_some()))
 }

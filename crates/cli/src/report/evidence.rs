@@ -1,208 +1,196 @@
-//! What an audit or a check found, and whether that was of this plan.
+//! The audit and the checks.
 
 use ctopt_formats::audit::Audit;
-use ctopt_formats::check::{Check, Reason, Role, Source, Verdict};
-use ctopt_formats::plan::{Candidate, Plan};
-use ctopt_formats::{Code, Warning};
+use ctopt_formats::check::{Check, Source};
+use ctopt_planner::report::{Bearing, Dossier, Evidence, Outcome, bits};
+use ctopt_planner::words::{self, Round, count, counted};
+use maud::{Markup, html};
 
-use crate::render::check::headline;
+use super::parts::{self, Tone, badge, prose};
+use crate::render::check as render;
 
-/// How a result of another backend differs.
-pub const CODE: &str = "code";
-
-/// A saved result, as it bears on a plan.
-pub struct Evidence<D> {
-    pub file: String,
-    pub document: D,
-    pub outcome: Outcome,
-    pub bearing: Bearing,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
-    Passed,
-    Inconclusive,
-    Failed,
-}
-
-/// What a result is about.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Bearing {
-    /// This plan.
-    ThisPlan,
-    /// The backend and key size that the plan chose, run with no plan.
-    ItsCode,
-    /// A program, a service or a timing file, which may or may not be the plan's code.
-    UsersCode,
-    /// Another plan or backend, which differs in these ways.
-    Other(Vec<&'static str>),
-}
-
-impl<D> Evidence<D> {
-    /// Whether it is of this plan, or may be of its code.
-    pub fn counts(&self) -> bool {
-        !matches!(self.bearing, Bearing::Other(_))
+pub fn section(dossier: &Dossier) -> Markup {
+    html! {
+        p {
+            "An audit prices the plan again on a later threat and later costs. A check runs code and looks for a leak; "
+            "finding none is no proof that there is none."
+        }
+        @match &dossier.audit {
+            Some(evidence) => (card("Audit", evidence, true, audit(&evidence.document))),
+            None => p.absent { "No audit is attached." },
+        }
+        @for evidence in &dossier.checks {
+            (card("Check", evidence, evidence.is_clean(), check(evidence)))
+        }
+        @if dossier.checks.is_empty() { p.absent { "No check is attached." } }
     }
 }
 
-impl Evidence<Audit> {
-    pub fn of_audit(file: String, audit: Audit, plan: &Plan) -> Self {
-        let choice = plan.choice.clone().unwrap_or_default();
-        // An audit keeps the plan's dither, and may charge more for the rest.
-        let enforced_alike = match (audit.enforce, plan.enforce) {
-            (Some(audited), Some(planned)) => {
-                audited.dither_ns == planned.dither_ns
-                    && audited.residual_ns >= planned.residual_ns
-                    && audited.machine_kinds >= planned.machine_kinds
+fn card<D>(kind: &str, evidence: &Evidence<D>, undoubted: bool, body: Markup) -> Markup {
+    let (tone, label) = match evidence.outcome {
+        Outcome::Failed => (Tone::Bad, "Failed"),
+        Outcome::Inconclusive => (Tone::Doubtful, "Inconclusive"),
+        Outcome::Passed if !evidence.counts() => (Tone::Doubtful, "Not counted"),
+        Outcome::Passed if undoubted => (Tone::Good, "Passed"),
+        Outcome::Passed => (Tone::Doubtful, "Passed, with a doubt"),
+    };
+    html! {
+        article {
+            h3 { (badge(tone, label)) " " (kind) ": " (evidence.file) }
+            p.aside {
+                @match &evidence.bearing {
+                    Bearing::ThisPlan => "It is of this plan.",
+                    Bearing::ItsCode => "It is of the plan's code, run without the plan.",
+                    Bearing::UsersCode => "It was run without the plan. Nothing in it shows that its subject is the plan's code.",
+                    Bearing::Other(differences) => strong { "It is not of this plan: it differs in its " (words::list(differences)) "." },
+                }
             }
-            (audited, planned) => audited == planned,
-        };
-        let facts = [
-            (CODE, audit.backend == choice.backend),
-            ("key size", audit.key_bits == choice.key_bits),
-            (
-                "key family",
-                (&audit.key.family, audit.key.modulus_bits)
-                    == (&plan.key.family, plan.key.modulus_bits),
-            ),
-            (
-                "release times",
-                audit.buckets == choice.boundaries.len().max(1)
-                    && audit
-                        .boundaries
-                        .as_ref()
-                        .is_none_or(|own| *own == choice.boundaries),
-            ),
-            ("enforcement", choice.constant_time || enforced_alike),
-            (
-                "planned cost",
-                audit.unit == plan.unit && has_cost(&choice, audit.planned_mean_cost),
-            ),
-        ];
-        let passed =
-            audit.passed && audit.safe && audit.failures.is_empty() && audit.margin_bits >= 0.0;
-        Self {
-            file,
-            outcome: if passed {
-                Outcome::Passed
-            } else {
-                Outcome::Failed
-            },
-            bearing: bearing(Bearing::ThisPlan, facts),
-            document: audit,
+            (body)
         }
     }
 }
 
-impl Evidence<Check> {
-    pub fn of_check(file: String, check: Check, plan: &Plan) -> Self {
-        let choice = plan.choice.clone().unwrap_or_default();
-        let (mut about, mut facts) = (Bearing::UsersCode, Vec::new());
-        if let Source::Backend {
+fn audit(audit: &Audit) -> Markup {
+    let cost = |cost| words::cost(cost, audit.unit);
+    let threat = format!(
+        "{} at {}, against a reference of {} bits",
+        words::duration(audit.threat.key_lifetime_s, Round::Nearest),
+        words::rate(audit.threat.access_rate, Round::Nearest),
+        audit.key.reference_bits
+    );
+    let best = audit.excess.map_or(String::new(), |excess| {
+        format!(
+            "{} dearer than the best option then, where {} is tolerated",
+            words::percent(excess.max(0.0)),
+            words::percent(audit.tolerance)
+        )
+    });
+    let late = (audit
+        .overruns
+        .zip(audit.samples)
+        .filter(|_| !audit.constant_time))
+    .map(|(late, all)| {
+        format!(
+            "{} of {} passed the last release time",
+            count(late),
+            counted(all, "measurement")
+        )
+    });
+    html! {
+        @for failure in &audit.failures { p { strong { (prose(&failure.message)) } } }
+        (parts::facts([
+            ("Code", words::cell(&audit.backend, audit.key_bits)),
+            ("Threat", threat),
+            ("Margin", format!("{} bits", bits::down(audit.margin_bits))),
+            ("Mean cost", audit.mean_cost.map_or("not measured".to_owned(), |mean| format!("{} measured, {} planned", cost(mean), cost(audit.planned_mean_cost)))),
+            ("Excess", best),
+            ("Too late", late.unwrap_or_default()),
+        ]))
+        (parts::warnings(&audit.warnings))
+    }
+}
+
+fn check(evidence: &Evidence<Check>) -> Markup {
+    let check = &evidence.document;
+    let mut facts = vec![("Subject", subject(&check.source))];
+    if let Some(releases) = check
+        .releases
+        .as_ref()
+        .filter(|releases| !releases.boundaries.is_empty())
+    {
+        let cost = |cost| words::cost(cost, check.unit);
+        let total = releases
+            .released
+            .iter()
+            .fold(releases.overruns, |sum, &one| sum.saturating_add(one));
+        facts.extend(releases.mean_cost.map(|mean| {
+            (
+                "Mean cost",
+                format!(
+                    "{} measured, {} planned",
+                    cost(mean),
+                    cost(releases.planned_mean_cost)
+                ),
+            )
+        }));
+        facts.push((
+            "Releases",
+            format!(
+                "{}, from the first release time to the last",
+                Vec::from_iter(releases.released.iter().map(|&one| count(one))).join(" / ")
+            ),
+        ));
+        facts.push((
+            "Too late",
+            format!("{} of {}", count(releases.overruns), count(total)),
+        ));
+    }
+    html! {
+        p { strong { (prose(&evidence.finding(render::headline))) } " " (prose(&render::advice(check))) }
+        (parts::facts(facts))
+        @if !check.tests.is_empty() { (comparisons(check)) }
+        @if check.findings.iter().flatten().next().is_some() {
+            (parts::table(render::FINDING_TITLES, render::finding_rows(check)))
+        }
+        (parts::warnings(&check.warnings))
+    }
+}
+
+/// The terminal's table, in the columns that a page has room for.
+fn comparisons(check: &Check) -> Markup {
+    let rows =
+        render::test_rows(check).map(|[test, a, b, samples, difference, interval, .., result]| {
+            [
+                test,
+                format!("{a} / {b}"),
+                samples,
+                difference,
+                interval,
+                result.replace('-', " "),
+            ]
+        });
+    parts::table(
+        [
+            "<test",
+            "<classes A / B",
+            "samples",
+            "B − A",
+            "95% interval",
+            "<result",
+        ],
+        rows,
+    )
+}
+
+fn subject(source: &Source) -> String {
+    match source {
+        Source::File { file, .. } => format!("the timings in {file}"),
+        Source::Backend {
             backend,
             workload,
             key_bits,
+            blinding,
+            meter,
             ..
-        } = &check.source
-        {
-            about = Bearing::ItsCode;
-            facts.extend([
-                (CODE, *backend == choice.backend),
-                ("operation", *workload == plan.workload),
-                ("key size", *key_bits == choice.key_bits),
-            ]);
+        } => format!(
+            "{}: {workload} with {} blinding, on the {meter} meter",
+            words::cell(backend, *key_bits),
+            blinding.as_deref().unwrap_or("no")
+        ),
+        Source::Program {
+            program,
+            inputs,
+            input_bits,
+            ..
+        } => {
+            format!(
+                "`{}`, on {inputs} inputs of {input_bits} bits",
+                words::for_shell(program)
+            )
         }
-        if let Some(releases) = &check.releases {
-            about = Bearing::ThisPlan;
-            facts.extend([
-                ("release times", releases.boundaries == choice.boundaries),
-                (
-                    "enforcement",
-                    releases.enforce == plan.enforce.filter(|_| !choice.constant_time),
-                ),
-                (
-                    "planned cost",
-                    has_cost(&choice, releases.planned_mean_cost),
-                ),
-            ]);
-        } else if check.reason == Reason::UnsafePlan {
-            about = Bearing::ThisPlan;
-        }
-        Self {
-            file,
-            outcome: outcome(&check),
-            bearing: bearing(about, facts),
-            document: check,
-        }
-    }
-
-    /// What it found, in a sentence or two.
-    pub fn finding(&self) -> String {
-        let agrees = match self.document.reason.verdict() {
-            Verdict::NoLeakFound => self.outcome == Outcome::Passed,
-            Verdict::Inconclusive => self.outcome == Outcome::Inconclusive,
-            Verdict::Leak => true,
-        };
-        match agrees {
-            true => headline(&self.document),
-            false => {
-                "The document's verdict, reason and findings contradict each other.".to_owned()
-            }
-        }
-    }
-
-    /// The warnings that take the worth out of a pass. One that this release doesn't know does.
-    pub fn doubts(&self) -> impl Iterator<Item = &Warning> {
-        use Code::*;
-        let harmless = [
-            FileNote,
-            MissedDeadlines,
-            NoDebugInfo,
-            RequestsRefused,
-            SlowerThanPlanned,
-            Unverified,
-        ];
-        (self.document.warnings.iter()).filter(move |warning| !harmless.contains(&warning.code))
-    }
-
-    /// Whether it looked for a leak in this plan or its code, found none, and left no doubt.
-    pub fn is_clean(&self) -> bool {
-        self.counts() && self.outcome == Outcome::Passed && self.doubts().next().is_none()
-    }
-}
-
-/// The worst of what a check says in its verdict, its reason and its findings.
-fn outcome(check: &Check) -> Outcome {
-    let mut tests = check.tests.iter().filter(|test| test.role == Role::Test);
-    let stated = [check.verdict, check.reason.verdict()];
-    let found = !check.flaws.is_empty() || check.findings.iter().flatten().next().is_some();
-    let is_pass = stated == [Verdict::NoLeakFound; 2];
-    // Beside a failed control, a test that told its classes apart shows nothing.
-    if found
-        || stated.contains(&Verdict::Leak)
-        || (is_pass && tests.any(|test| test.verdict == Verdict::Leak))
-    {
-        Outcome::Failed
-    } else if is_pass && check.samples > 0 {
-        Outcome::Passed
-    } else {
-        Outcome::Inconclusive
-    }
-}
-
-/// Tools that rewrite JSON may round the last digits.
-fn has_cost(choice: &Candidate, cost: f64) -> bool {
-    (choice.mean_cost - cost).abs() <= 1e-12 * cost
-}
-
-fn bearing(
-    if_all_agree: Bearing,
-    facts: impl IntoIterator<Item = (&'static str, bool)>,
-) -> Bearing {
-    let differences = Vec::from_iter(facts.into_iter().filter(|fact| !fact.1).map(|fact| fact.0));
-    if differences.is_empty() {
-        if_all_agree
-    } else {
-        Bearing::Other(differences)
+        Source::Url { url, requests, .. } => format!(
+            "the service at `{url}`, with the requests {}",
+            words::list(requests)
+        ),
     }
 }

@@ -1,114 +1,237 @@
-//! The page for a security reviewer, made from saved documents alone.
+//! The page for a security reviewer, drawn from the saved documents and the planner's findings.
 //!
-//! No document is believed where it can be checked: the plan's safety is worked out again, a
-//! verdict is held to the findings under it, and evidence counts only for the plan that it is of.
+//! It runs no script and fetches nothing, and its own policy forbids both.
 
 mod assumptions;
-mod bits;
-mod concerns;
 mod evidence;
-mod page;
-mod steps;
-mod summary;
+mod parts;
+mod prices;
+mod releases;
+mod security;
+mod sources;
 
-use ctopt_formats::audit::Audit;
-use ctopt_formats::check::Check;
-use ctopt_formats::plan::{Candidate, Enforce, Plan};
-use ctopt_formats::report::{Report, Severity};
-use ctopt_game::{Review, ReviewError};
-use ctopt_planner::choice::check_backend;
-use ctopt_planner::names::Named;
-use ctopt_planner::words;
-use ctopt_workloads::Backend;
+use ctopt_formats::report::{Concern, Report, Severity};
+use ctopt_planner::report::{Dossier, Findings, Security, bits};
+use ctopt_planner::words::{self, Round};
+use ctopt_timings::printable;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use evidence::Evidence;
-pub use page::standing;
+use crate::plot::Meaning;
+use parts::{Tone, badge, prose};
 
-/// A plan with its evidence.
-pub struct Dossier<'a> {
-    plan: &'a Plan,
-    /// The plan's file. A plan that was just solved has none.
-    file: Option<String>,
-    review: Result<Review, ReviewError>,
-    audit: Option<Evidence<Audit>>,
-    checks: Vec<Evidence<Check>>,
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+
+/// What a report comes to, in a few words.
+pub fn standing(report: &Report) -> &'static str {
+    match report.severity {
+        Severity::Stop => "Do not deploy this plan",
+        Severity::Open => "Settle the open questions before deploying",
+        Severity::Note => "Nothing here speaks against this plan, if its assumptions hold",
+    }
 }
 
-impl<'a> Dossier<'a> {
-    pub fn new(plan: &'a Plan, file: Option<String>) -> Self {
-        Self {
-            plan,
-            file,
-            review: Review::of(plan),
-            audit: None,
-            checks: Vec::new(),
+/// The whole HTML file.
+pub fn page(dossier: &Dossier, findings: &Findings, title: Option<&str>) -> String {
+    let (report, security) = (&findings.report, findings.security.as_ref());
+    let title = title.map_or_else(|| own_title(dossier), str::to_owned);
+    let sections = [
+        (
+            "prices",
+            "Prices",
+            "The price of each option",
+            prices::section(dossier),
+        ),
+        (
+            "releases",
+            "Release times",
+            "Measured times and release times",
+            releases::section(dossier),
+        ),
+        (
+            "leak",
+            "Leak",
+            "What leaks, and what pays for it",
+            security.map(|security| security::leak(dossier, security)),
+        ),
+        (
+            "budget",
+            "Budget",
+            "The budget of queries",
+            security.map(|security| security::budget(dossier, security)),
+        ),
+        (
+            "assumptions",
+            "Assumptions",
+            "Assumptions",
+            assumptions::section(dossier, report),
+        ),
+        (
+            "evidence",
+            "Evidence",
+            "Evidence",
+            Some(evidence::section(dossier)),
+        ),
+        ("steps", "Next steps", "Next steps", steps(report)),
+        (
+            "sources",
+            "Sources",
+            "Where the figures came from",
+            Some(sources::section(dossier, findings)),
+        ),
+    ];
+    let sections = Vec::from_iter(sections.into_iter().filter(|section| section.3.is_some()));
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta name="color-scheme" content="light dark";
+                title { (title) }
+                // Without an icon of its own, a browser asks the server for one.
+                link rel="icon" href="data:,";
+                style { (PreEscaped(style())) }
+            }
+            body {
+                header {
+                    p.kicker { "ctopt report for review" }
+                    h1 { (title) }
+                    (opening(dossier, findings))
+                    nav aria-label="Sections" {
+                        @for (id, name, ..) in &sections { a href={ "#" (id) } { (name) } " " }
+                    }
+                }
+                main {
+                    @for (id, _, heading, body) in sections {
+                        section id=(id) { h2 { (heading) } (body.unwrap_or_default()) }
+                    }
+                }
+            }
+        }
+    };
+    // `maud` has escaped the markup in users' text. What is left is what would hide or reorder it.
+    page.into_string()
+        .lines()
+        .map(|line| printable(line) + "\n")
+        .collect()
+}
+
+/// The style sheet, with the plots' colours.
+fn style() -> String {
+    let colours = [
+        ("constant", Meaning::ConstantTime),
+        ("leaky", Meaning::Leaky),
+        ("timings", Meaning::Timings),
+    ];
+    let colours = colours.map(|(name, meaning)| {
+        let colour = meaning.colour();
+        format!("--{name}: rgb({} {} {});", colour.0, colour.1, colour.2)
+    });
+    format!(
+        ":root {{ {} }}\n{}",
+        colours.join(" "),
+        include_str!("style.css")
+    )
+}
+
+fn own_title(dossier: &Dossier) -> String {
+    let key = &dossier.plan.key;
+    let kind = match (
+        &key.group,
+        dossier.plan.workload.as_str(),
+        key.modulus_bits.unwrap_or(key.reference_bits),
+    ) {
+        (Some(group), ..) => group.clone(),
+        (None, "", _) | (None, _, 0) => return "Protection against timing attacks".to_owned(),
+        (None, _, bits) if key.family == "rsa" => format!("{bits}-bit RSA"),
+        (None, workload, bits) => format!("{bits}-bit {workload}"),
+    };
+    format!("Timing protection for {kind} keys")
+}
+
+fn opening(dossier: &Dossier, Findings { report, security }: &Findings) -> Markup {
+    let [decision, reason, safety] = &report.summary;
+    let gravest = report
+        .concerns
+        .iter()
+        .filter(|concern| concern.severity == report.severity);
+    let mut gravest = Vec::from_iter(gravest.map(|concern| format!("{}.", concern.title)));
+    gravest.dedup();
+    html! {
+        p #standing class={ "standing " (Tone::of(report.severity).class()) } {
+            (standing(report))
+            @if report.severity > Severity::Note { small { (gravest.join(" ")) } }
+        }
+        p #summary { strong { (decision) } " " (reason) " " (safety) }
+        @if !report.concerns.is_empty() {
+            ul #concerns { @for one in &report.concerns { (concern(one)) } }
+        }
+        // Large figures would look like a promise, where the plan can't keep one.
+        @if report.severity != Severity::Stop { (key_figures(dossier, security.as_ref())) }
+    }
+}
+
+fn concern(concern: &Concern) -> Markup {
+    let label = match concern.severity {
+        Severity::Stop => "Stop",
+        Severity::Open => "Open",
+        Severity::Note => "Note",
+    };
+    html! {
+        li {
+            (badge(Tone::of(concern.severity), label))
+            p { strong { (concern.title) "." } " " (prose(&concern.message)) }
         }
     }
+}
 
-    pub fn add_audit(&mut self, file: String, audit: Audit) {
-        self.audit = Some(Evidence::of_audit(file, audit, self.plan));
-    }
-
-    pub fn add_check(&mut self, file: String, check: Check) {
-        self.checks.push(Evidence::of_check(file, check, self.plan));
-    }
-
-    pub fn findings(&self) -> Report {
-        let concerns = concerns::of(self);
-        Report {
-            format: Default::default(),
-            version: 1,
-            severity: concerns
-                .first()
-                .map_or(Severity::Note, |gravest| gravest.severity),
-            summary: summary::of(self, &concerns),
-            margin_bits: self.review.as_ref().ok().map(|review| review.margin_bits),
-            assumptions: assumptions::of(self),
-            next_steps: steps::of(self, &concerns),
-            concerns,
+fn key_figures(dossier: &Dossier, security: Option<&Security>) -> Markup {
+    let (Some(choice), Some(security)) = (&dossier.plan.choice, security) else {
+        return html! {};
+    };
+    let rival = dossier
+        .rival()
+        .map_or("nothing to compare with".to_owned(), |rival| {
+            format!(
+                "{}: {}",
+                if rival.constant_time {
+                    "constant time"
+                } else {
+                    "leaky code"
+                },
+                dossier.cost(rival.mean_cost)
+            )
+        });
+    let (budget, per) = (security.budget).map_or(("No limit".to_owned(), "on queries"), |budget| {
+        (parts::large(budget), "queries under one key")
+    });
+    let lifetime = words::duration(security.lifetime_s, Round::Nearest);
+    let (leak, within) = match choice.constant_time {
+        true => ("None".to_owned(), "if constant-time".to_owned()),
+        false => (
+            format!("{} bits", bits::up(security.loss_bits)),
+            format!("at most, in {lifetime}"),
+        ),
+    };
+    let figures = [
+        ("Mean cost", dossier.cost(choice.mean_cost), rival),
+        (
+            "Key",
+            format!("{} bits", security.key_bits),
+            format!("reference: {} bits", security.reference_bits),
+        ),
+        ("Leak", leak, within),
+        ("Budget", budget, per.to_owned()),
+    ];
+    html! {
+        dl.figures {
+            @for (name, figure, aside) in figures { div { dt { (name) } dd { b { (figure) } small { (aside) } } } }
         }
     }
+}
 
-    /// The whole HTML file.
-    pub fn page(&self, title: Option<&str>) -> String {
-        page::render(self, &self.findings(), title)
-    }
-
-    fn leaky_choice(&self) -> Option<&'a Candidate> {
-        self.plan
-            .choice
-            .as_ref()
-            .filter(|choice| !choice.constant_time)
-    }
-
-    /// The terms of enforcement. Constant-time code runs under none, whatever its plan says.
-    fn enforce(&self) -> Option<Enforce> {
-        self.leaky_choice().and(self.plan.enforce)
-    }
-
-    /// The chosen backend, unless it is the user's own.
-    fn backend(&self) -> Option<Backend> {
-        Backend::find(&self.plan.choice.as_ref()?.backend)
-    }
-
-    /// Whether the plan takes one of ctopt's leaky backends for constant-time.
-    fn mislabels_code(&self) -> bool {
-        check_backend(self.plan).is_err()
-    }
-
-    /// Whether the plan could be judged, and nothing in it is wrong.
-    fn is_sound(&self) -> bool {
-        self.review
-            .as_ref()
-            .is_ok_and(|review| review.flaws.is_empty())
-            && !self.mislabels_code()
-    }
-
-    fn cost(&self, cost: f64) -> String {
-        words::cost(cost, self.plan.unit)
-    }
-
-    fn key(&self, bits: u32) -> String {
-        words::key(&self.plan.key, bits)
-    }
+fn steps(report: &Report) -> Option<Markup> {
+    let list = html! { ol.steps { @for step in &report.next_steps { li { (prose(step)) } } } };
+    (!report.next_steps.is_empty()).then_some(list)
 }

@@ -2,9 +2,9 @@
 
 use ctopt_formats::plan::Candidate;
 use ctopt_formats::report::{Concern, Severity};
-use ctopt_planner::words::{self, Round};
 
 use super::{Dossier, bits};
+use crate::words::{self, Round};
 
 pub fn of(dossier: &Dossier, concerns: &[Concern]) -> [String; 3] {
     let Some(choice) = &dossier.plan.choice else {
@@ -47,17 +47,6 @@ fn decision(dossier: &Dossier, choice: &Candidate) -> String {
     }
 }
 
-/// The cheapest safe candidate of the kind that was not chosen.
-pub fn rival<'a>(dossier: &Dossier<'a>) -> Option<&'a Candidate> {
-    let plan = dossier.plan;
-    if plan.choice.as_ref()?.constant_time {
-        &plan.best_leaky
-    } else {
-        &plan.baseline
-    }
-    .as_ref()
-}
-
 fn reason(dossier: &Dossier, choice: &Candidate) -> String {
     if choice.mean_cost <= 0.0 {
         return "The plan doesn't say what that costs.".to_owned();
@@ -70,7 +59,7 @@ fn reason(dossier: &Dossier, choice: &Candidate) -> String {
             "constant-time"
         },
     );
-    let Some(rival) = rival(dossier).filter(|rival| rival.mean_cost > 0.0) else {
+    let Some(rival) = dossier.rival().filter(|rival| rival.mean_cost > 0.0) else {
         return format!(
             "An operation then costs {own} on average, and no safe {kind} code was measured to compare it with."
         );

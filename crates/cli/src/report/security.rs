@@ -1,20 +1,18 @@
 //! The leak's bits, and the budget of queries within which they hold.
 
-use ctopt_game::Review;
+use ctopt_planner::report::bits::{self, Item};
+use ctopt_planner::report::{Dossier, KeyLimit, Security};
 use ctopt_planner::words::{self, Round};
 use maud::{Markup, html};
 
 use super::parts::{self, Tone, badge};
-use crate::report::Dossier;
-use crate::report::bits::{self, Item};
 
-pub fn leak(dossier: &Dossier) -> Option<Markup> {
-    let review = dossier.review.as_ref().ok()?;
+pub fn leak(dossier: &Dossier, security: &Security) -> Markup {
     let margin = html! {
-        "Margin " @if review.margin_bits < 0.0 { (badge(Tone::Bad, "Unsafe")) }
+        "Margin " @if security.margin_bits < 0.0 { (badge(Tone::Bad, "Unsafe")) }
         small { "what is left beyond the reference; below zero is unsafe" }
     };
-    Some(html! {
+    html! {
         p {
             @if dossier.leaky_choice().is_some() {
                 "A leak of " i { "n" } " bits makes an attack on the key at most 2" sup { i { "n" } } " times as likely to succeed, "
@@ -24,24 +22,18 @@ pub fn leak(dossier: &Dossier) -> Option<Markup> {
             }
             "These figures were worked out again from the plan's threat, key and release times."
         }
-        @if !review.proved { p { (badge(Tone::Bad, "Not proved")) " The proof doesn't cover this plan, so the true leak may be larger." } }
+        @if !security.proved { p { (badge(Tone::Bad, "Not proved")) " The proof doesn't cover this plan, so the true leak may be larger." } }
         @if dossier.leaky_choice().is_some() {
-            (sum("What leaks", bits::leaked(review), bits::up, html! { "The leak" }, bits::loss(review)))
+            (sum("What leaks", &security.leaked, bits::up, html! { "The leak" }, security.loss_bits))
         }
-        (sum("What pays for it", bits::paid(review), bits::down, margin, review.margin_bits))
+        (sum("What pays for it", &security.paid, bits::down, margin, security.margin_bits))
         @if dossier.leaky_choice().is_some() {
             p.aside { "Each figure is rounded to its safe side, so the last digits may not add up." }
         }
-    })
+    }
 }
 
-fn sum(
-    title: &str,
-    items: Vec<Item>,
-    round: fn(f64) -> String,
-    name: Markup,
-    total: f64,
-) -> Markup {
+fn sum(title: &str, items: &[Item], round: fn(f64) -> String, name: Markup, total: f64) -> Markup {
     html! {
         table.sum {
             thead { tr { th scope="col" { (title) } th.figure scope="col" { "bits" } } }
@@ -55,52 +47,53 @@ fn sum(
     }
 }
 
-pub fn budget(dossier: &Dossier) -> Option<Markup> {
-    let review = dossier.review.as_ref().ok()?;
-    let threat = review.game.threat();
+pub fn budget(dossier: &Dossier, security: &Security) -> Markup {
     let planned = format!(
         "{} at {}, which is {} queries.",
-        words::duration(threat.lifetime().seconds(), Round::Nearest),
-        words::rate(threat.access_rate().hertz(), Round::Nearest),
-        words::count(threat.queries().get())
+        words::duration(security.lifetime_s, Round::Nearest),
+        words::rate(security.access_rate, Round::Nearest),
+        words::count(security.queries)
     );
     let Some(choice) = dossier.leaky_choice() else {
-        return Some(html! {
+        return html! {
             p { "Constant-time code needs no budget: more queries tell the adversary no more." }
             (parts::facts([("The threat", planned)]))
-        });
+        };
     };
-    let stated = match (review.budget, choice.max_queries) {
-        (Some(budget), _) => format!("{} queries under one key.", words::count(budget.get())),
+    let stated = match (security.budget, choice.max_queries) {
+        (Some(budget), _) => format!("{} queries under one key.", words::count(budget)),
         (None, None | Some(0)) => "The plan states none, which is unsafe.".to_owned(),
         (None, Some(most)) => format!(
             "The plan allows {} queries, which is unsafe.",
             words::count(most)
         ),
     };
-    let end = match dossier.enforce() {
-        Some(_) if dossier.is_sound() => {
+    let end = match security.budget_is_kept {
+        true => {
             "The proxy refuses every request once the budget or the lifetime is over. The service then needs a new key and a new ledger."
         }
-        _ => "Nothing counts the queries or retires the key under this plan.",
+        false => "Nothing counts the queries or retires the key under this plan.",
     };
-    Some(html! {
+    html! {
         p { "The leak grows with every query, so it is bounded only within a budget. Every operation under the key counts: on all servers, and honest ones too." }
-        (parts::facts([("The threat", planned), ("The budget", stated), ("The key's limit", limit(review)), ("At the end", end.to_owned())]))
-    })
+        (parts::facts([("The threat", planned), ("The budget", stated), ("The key's limit", limit(security.limit)), ("At the end", end.to_owned())]))
+    }
 }
 
 /// What the key can bear, unless that is just the threat.
-fn limit(review: &Review) -> String {
-    let threat = review.game.threat();
-    match review.game.query_budget(review.key_bits, review.timing) {
-        None => "The key is too short for any number of queries.".to_owned(),
-        Some(most) if most == threat.queries() => String::new(),
-        Some(most) => format!(
+fn limit(limit: KeyLimit) -> String {
+    match limit {
+        KeyLimit::TooShort => "The key is too short for any number of queries.".to_owned(),
+        KeyLimit::TheThreat => String::new(),
+        KeyLimit::Other {
+            queries,
+            access_rate,
+            lifetime_s,
+        } => format!(
             "{} queries allow {} over the planned lifetime, or {} at the planned rate.",
-            parts::large(most.get()),
-            words::rate(most.max_rate(threat.lifetime()), Round::Down),
-            words::duration(most.max_lifetime(threat.access_rate()), Round::Down)
+            parts::large(queries),
+            words::rate(access_rate, Round::Down),
+            words::duration(lifetime_s, Round::Down)
         ),
     }
 }

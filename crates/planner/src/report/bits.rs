@@ -1,15 +1,19 @@
 //! Where a choice's bits of security go, from the game and none of the plan's figures.
 
-use ctopt_game::{Attack, Buckets, Family, Review, Timing};
-use ctopt_planner::words::{count, counted};
+use ctopt_game::{Attack, Enforcement, Family, Review, Timing};
+
+use crate::words::{count, counted};
 
 /// The smallest figure that gets a line.
 const NEGLIGIBLE: f64 = 1e-9;
 
 /// One term of a sum.
 pub struct Item {
+    /// The term in a few words.
     pub name: &'static str,
+    /// Why it is as large as it is.
     pub cause: String,
+    /// Its size, which is negative where it takes from the sum.
     pub bits: f64,
 }
 
@@ -31,67 +35,69 @@ fn hundredths(count: f64) -> String {
     )
 }
 
-pub fn loss(review: &Review) -> f64 {
+pub(super) fn loss(review: &Review) -> f64 {
     review.game.exposure(review.timing).loss_bits()
 }
 
 /// The terms of [`loss`].
-pub fn leaked(review: &Review) -> Vec<Item> {
+pub(super) fn leaked(review: &Review) -> Vec<Item> {
     let (game, threat) = (&review.game, review.game.threat());
     let Timing::Leaky(boundaries) = review.timing else {
         return Vec::new();
     };
     let response = game.exposure(review.timing).response();
-    let outcomes = boundaries.get() as u64 + u64::from(game.enforcement().is_some());
-    let of_buckets = Buckets::new(outcomes).map_or(f64::NAN, |outcomes| {
-        threat.bound().leak_bits(outcomes, response.measurements)
-    });
+    let enforced = game.enforced_loss(boundaries);
     let mut items = vec![Item {
         name: "Which release time each reply gets",
         cause: format!(
             "{}{}, seen over {} queries ({} bound)",
             counted(boundaries.get() as u64, "release time"),
-            game.enforcement().map_or("", |_| " and a missed deadline"),
+            enforced.map_or("", |_| " and a missed deadline"),
             count(response.measurements),
             threat.bound()
         ),
-        bits: of_buckets,
+        bits: enforced.map_or(response.loss_bits - response.search_bits(), |terms| {
+            terms.bucket_bits
+        }),
     }];
     let mut add = |name, cause, bits: f64| {
         items.extend((bits.abs() > NEGLIGIBLE).then_some(Item { name, cause, bits }))
     };
-    let Some(enforcement) = game.enforcement() else {
+    let Some(terms) = enforced else {
         let cause = "this adversary can't search for the key while measuring".to_owned();
-        add(
-            "Time lost to measuring",
-            cause,
-            response.loss_bits - of_buckets,
-        );
+        add("Time lost to measuring", cause, response.search_bits());
         return items;
     };
-    let each = enforcement.residual_bits(threat.queries());
-    let one_kind = of_buckets + outcomes as f64 * each;
-    let kinds = enforcement.machine_kinds();
     add(
         "What shows through the dither",
-        format!("{} bits for each of those {outcomes} outcomes", up(each)),
-        one_kind - of_buckets,
+        format!(
+            "{} bits for each of those {} outcomes",
+            up(terms.residual_bits_per_outcome),
+            terms.outcomes.get()
+        ),
+        terms.residual_bits(),
     );
     add(
         "Further kinds of machine",
-        format!("each of {kinds} kinds can leak both of the above"),
-        f64::from(kinds - 1) * one_kind,
+        format!(
+            "each of {} kinds can leak both of the above",
+            terms.machine_kinds
+        ),
+        terms.further_kinds_bits(),
     );
     add(
         "The dither's limits",
-        "its bell curve is cut off at 8 deviations".to_owned(),
-        response.loss_bits - f64::from(kinds) * one_kind,
+        format!(
+            "its bell curve is cut off at {} deviations",
+            Enforcement::MEAN_DEVIATIONS
+        ),
+        terms.cut_off_bits,
     );
     items
 }
 
 /// The terms of the margin.
-pub fn paid(review: &Review) -> Vec<Item> {
+pub(super) fn paid(review: &Review) -> Vec<Item> {
     let game = &review.game;
     let gain = (game
         .exposure(Timing::ConstantTime)
@@ -147,14 +153,14 @@ pub fn paid(review: &Review) -> Vec<Item> {
 }
 
 /// How far below the reference a leaky choice may be, if it draws on an accepted loss.
-pub fn accepted_loss(review: &Review) -> Option<f64> {
+pub(super) fn accepted_loss(review: &Review) -> Option<f64> {
     let accepted = review.game.terms().max_loss.bits();
     Some(accepted - review.margin_bits)
         .filter(|&lost| accepted > 0.0 && lost > 0.0 && review.timing != Timing::ConstantTime)
 }
 
 /// The most that the sieve could gain from the leak, if the margin doesn't count the sieve.
-pub fn unpaid_sieve_loss(review: &Review) -> Option<f64> {
+pub(super) fn unpaid_sieve_loss(review: &Review) -> Option<f64> {
     let game = &review.game;
     let counted =
         game.terms().attack == Attack::Sieve || game.reference().keys().family() == Family::Rsa;
@@ -166,31 +172,7 @@ pub fn unpaid_sieve_loss(review: &Review) -> Option<f64> {
 
 #[cfg(test)]
 mod tests {
-    use ctopt_formats::Document;
-    use ctopt_formats::plan::Plan;
-
     use super::*;
-
-    #[test]
-    fn the_items_are_those_of_the_model_and_add_up() {
-        let mut plan = Plan::from_json(include_bytes!("../../tests/data/v2/plan.json")).unwrap();
-        let figures = |items: Vec<Item>| Vec::from_iter(items.iter().map(|item| up(item.bits)));
-        let review = Review::of(&plan).unwrap();
-        assert_eq!(figures(leaked(&review)), ["31.56", "65.22", "0.01"]);
-        assert_eq!(figures(paid(&review)), ["98.00", "−96.77", "−1.00"]);
-
-        plan.enforce.as_mut().unwrap().machine_kinds = 3;
-        plan.key.max_loss_bits = 7.0;
-        let review = Review::of(&plan).unwrap();
-        assert_eq!(
-            figures(leaked(&review)),
-            ["31.56", "65.22", "193.55", "0.01"]
-        );
-        assert_eq!(
-            figures(paid(&review)),
-            ["98.00", "7.00", "−290.32", "−1.00"]
-        );
-    }
 
     #[test]
     fn a_margin_just_below_zero_never_reads_as_zero() {

@@ -1,6 +1,6 @@
 //! What to do next: settle each concern, and only then follow the plan.
 
-use ctopt_formats::report::{Concern, Severity};
+use ctopt_formats::report::{Concern, ConcernCode, Severity};
 
 use super::Dossier;
 
@@ -31,41 +31,42 @@ const SOLVE_ENFORCED: &str = "For a plan to deploy, measure times and run `ctopt
 const SOLVE_PROVED: &str =
     "Measure the code with `--blinding fresh`, and solve again with the concurrent adversary.";
 
-fn remedy(dossier: &Dossier, concern: &str) -> Option<&'static str> {
+fn remedy(dossier: &Dossier, concern: &ConcernCode) -> Option<&'static str> {
+    use ConcernCode::*;
     Some(match concern {
-        "no-choice" => {
+        NoChoice => {
             "Measure constant-time code at the reference size, or leaky code with a longer key, and solve again."
         }
-        "not-judged" | "negative-margin" | "budget" | "inconsistent-plan" | "not-constant-time" => {
+        NotJudged | NegativeMargin | Budget | InconsistentPlan | NotConstantTime | Later(_) => {
             "Don't deploy this plan. Solve again, and use the new plan whole and unedited. If a key has served under this one, replace it."
         }
-        "not-enforced" => SOLVE_ENFORCED,
-        "not-proved" => SOLVE_PROVED,
-        "audit-failed" => {
-            "Mend what the audit found, solving again if it says so, and audit again."
-        }
-        "check-failed" => {
+        NotEnforced => SOLVE_ENFORCED,
+        NotProved => SOLVE_PROVED,
+        AuditFailed => "Mend what the audit found, solving again if it says so, and audit again.",
+        CheckFailed => {
             "Mend what the failed check found, as its advice under Evidence says, and check again."
         }
-        "check-inconclusive" | "check-doubtful" => {
+        CheckInconclusive | CheckDoubtful => {
             "Repeat each check that left a doubt, as its advice under Evidence says."
         }
-        "residual-unresolved" => {
+        ResidualUnresolved => {
             "Check the plan again on an idle machine, with `--resolution` set to the plan's residual and a longer `--time-budget`."
         }
-        "other-plan" => {
+        OtherPlan => {
             "Audit or check this very plan, and attach those results in place of the others."
         }
-        "not-checked" if dossier.leaky_choice().is_some() => {
+        NotChecked if dossier.leaky_choice().is_some() => {
             "Test the running proxy with `ctopt check --plan plan.json --url URL --request A --request B --out check.json`, \
              and attach the result to this report with `--check check.json`."
         }
-        "not-checked" => {
+        NotChecked => {
             "Save a leak test with `ctopt check --out check.json -- PROGRAM`, and attach it to this report with `--check check.json`."
         }
-        "not-audited" => {
+        NotAudited => {
             "Save an audit with `--out audit.json`, and attach it to this report with `--audit audit.json`."
         }
-        _ => return None,
+        OtherCodeLeaks | LeaksUnpadded | AcceptedLoss | AlreadyPadded | BatchAverages
+        | LoadAboveRate | QuickLook | RsaPadding | SieveNotPaid | StandIn | CheckSubject
+        | TooClose => return None,
     })
 }

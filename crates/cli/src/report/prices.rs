@@ -3,13 +3,12 @@
 use std::collections::HashSet;
 
 use ctopt_formats::plan::{Candidate, Plan};
-use ctopt_game::{Buckets, Timing};
+use ctopt_planner::report::{Dossier, bits};
 use ctopt_planner::words::{self, Round};
 use maud::{Markup, html};
 
 use super::parts::{self, Tone, badge, percent};
 use crate::plot::{self, Scale};
-use crate::report::{Dossier, bits};
 
 /// So many of the cheapest options are drawn, and then the cheapest of each other backend.
 const CHEAPEST: usize = 5;
@@ -69,16 +68,6 @@ fn drawn(plan: &Plan) -> Vec<&Candidate> {
     drawn
 }
 
-/// An option's margin, worked out again.
-fn margin(dossier: &Dossier, option: &Candidate) -> Option<f64> {
-    let timing = match option.constant_time {
-        true => Timing::ConstantTime,
-        false => Timing::Leaky(Buckets::new(option.boundaries.len() as u64).ok()?),
-    };
-    let game = &dossier.review.as_ref().ok()?.game;
-    game.exposure(timing).margin_bits(option.key_bits).ok()
-}
-
 /// The interval of a mean cost, in the unit in which that is shown.
 fn interval(dossier: &Dossier, option: &Candidate) -> Option<String> {
     let (factor, _) = words::scale(option.mean_cost, dossier.plan.unit);
@@ -102,7 +91,7 @@ fn row(dossier: &Dossier, option: &Candidate, chosen: bool, scale: &Scale) -> Ma
             div {
                 b { (option.backend) }
                 @if chosen { " " (badge(Tone::Plain, "Chosen")) }
-                @if margin(dossier, option).is_some_and(|margin| margin < 0.0) { " " (badge(Tone::Bad, "Unsafe")) }
+                @if dossier.margin_of(option).is_some_and(|margin| margin < 0.0) { " " (badge(Tone::Bad, "Unsafe")) }
                 small { (option.key_bits) " bits, " (padding) }
             }
             svg class=(kind) height="22" aria-hidden="true" {
@@ -196,9 +185,11 @@ fn all(dossier: &Dossier) -> Markup {
             },
             dossier.cost(option.mean_cost),
             interval(dossier, option).unwrap_or("-".to_owned()),
-            margin(dossier, option).map_or("unknown".to_owned(), |margin| {
-                format!("{} bits", bits::down(margin))
-            }),
+            dossier
+                .margin_of(option)
+                .map_or("unknown".to_owned(), |margin| {
+                    format!("{} bits", bits::down(margin))
+                }),
         ]
     };
     html! {

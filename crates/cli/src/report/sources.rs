@@ -1,16 +1,15 @@
 //! Where the figures came from.
 
 use ctopt_formats::plan::{Source, SourceKind};
-use ctopt_formats::report::Report;
 use ctopt_planner::names::Named;
+use ctopt_planner::report::{Dossier, Findings};
 use ctopt_planner::words;
 use ctopt_workloads::Workload;
 use maud::{Markup, html};
 
 use super::parts;
-use crate::report::Dossier;
 
-pub fn section(dossier: &Dossier, report: &Report) -> Markup {
+pub fn section(dossier: &Dossier, Findings { report, security }: &Findings) -> Markup {
     let plan = dossier.plan;
     let file = dossier
         .file
@@ -21,13 +20,10 @@ pub fn section(dossier: &Dossier, report: &Report) -> Markup {
         .iter()
         .map(|audit| &*audit.file)
         .chain(dossier.checks.iter().map(|check| &*check.file));
-    let model = dossier.review.as_ref().map_or(String::new(), |review| {
-        let (game, threat) = (&review.game, review.game.threat());
+    let model = security.as_ref().map_or(String::new(), |security| {
         format!(
             "{} keys, {} adversary, {} bound",
-            game.reference().keys().family(),
-            threat.adversary(),
-            threat.bound()
+            security.family, security.adversary, security.bound
         )
     });
     let operation = Workload::find(&plan.workload).map_or(plan.workload.clone(), |known| {

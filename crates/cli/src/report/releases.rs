@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use ctopt_formats::plan::Candidate;
+use ctopt_planner::report::Dossier;
 use ctopt_planner::words;
 use maud::{Markup, html};
 
 use super::parts::{self, percent};
 use crate::plot::Scale;
-use crate::report::Dossier;
 
 /// A plan's histogram has this many bins between two powers of two.
 const BINS_TO_AN_OCTAVE: u64 = 64;
@@ -47,7 +47,7 @@ pub fn section(dossier: &Dossier) -> Option<Markup> {
                 "A reply waits for the first release time after its work ends, so a client sees only which of these buckets it fell into. "
                 @if headroom > 0 { "The times leave room for work that is " (headroom) "% slower than was measured. " }
                 @if let Some(enforce) = dossier.enforce() {
-                    "A random delay, the dither, is added to each: " (dossier.cost(8.0 * enforce.dither_ns as f64))
+                    "A random delay, the dither, is added to each: " (dossier.cost(dossier.mean_dither_ns()))
                     " on average, with a deviation of " (dossier.cost(enforce.dither_ns as f64)) "."
                 }
             }
@@ -183,9 +183,7 @@ fn table(dossier: &Dossier, choice: &Candidate, shares: &Shares) -> Markup {
     shares
         .iter()
         .for_each(|&(cost, share)| by_bucket[bucket_of(boundaries, cost)] += share);
-    let delay = dossier
-        .enforce()
-        .map_or(0.0, |enforce| 8.0 * enforce.dither_ns as f64);
+    let delay = dossier.mean_dither_ns();
     let row = |(index, &boundary): (usize, &u64)| {
         let role = match (index + 1 == boundaries.len(), dossier.enforce()) {
             (true, Some(_)) => ", the deadline",

@@ -4,16 +4,21 @@ use ctopt_formats::Code;
 use ctopt_formats::audit::Audit;
 use ctopt_formats::check::Check;
 use ctopt_formats::report::Severity::{self, Note, Open, Stop};
-use ctopt_formats::report::{Concern, Status};
+use ctopt_formats::report::{Concern, ConcernCode, Status};
 use ctopt_game::{Flaw, Review, ReviewError};
-use ctopt_planner::words;
 
 use super::evidence::{Bearing, CODE, Evidence, Outcome};
 use super::{Dossier, bits};
+use crate::words;
 
-fn concern(severity: Severity, code: &str, title: &str, message: impl Into<String>) -> Concern {
+fn concern(
+    severity: Severity,
+    code: ConcernCode,
+    title: &str,
+    message: impl Into<String>,
+) -> Concern {
     Concern {
-        code: code.to_owned(),
+        code,
         severity,
         title: title.to_owned(),
         message: message.into(),
@@ -27,14 +32,14 @@ pub fn of(dossier: &Dossier) -> Vec<Concern> {
         Err(ReviewError::NoChoice) => {
             vec![concern(
                 Stop,
-                "no-choice",
+                ConcernCode::NoChoice,
                 "There is no safe choice",
                 "Nothing that was measured is as secure as the reference under this threat.",
             )]
         }
         Err(error) => vec![concern(
             Stop,
-            "not-judged",
+            ConcernCode::NotJudged,
             "The plan's safety can't be worked out",
             sentence(error),
         )],
@@ -64,20 +69,27 @@ fn flaws(dossier: &Dossier, review: &Review) -> Vec<Concern> {
     let flawed = |flaw: &Flaw| match flaw {
         Flaw::Inconsistent(how) => concern(
             Stop,
-            "inconsistent-plan",
+            ConcernCode::InconsistentPlan,
             "The plan contradicts itself",
             sentence(how),
         ),
         Flaw::NegativeMargin { .. } => concern(
             Stop,
-            "negative-margin",
+            ConcernCode::NegativeMargin,
             "The plan is unsafe: its key is too short",
             sentence(flaw),
         ),
+        Flaw::NoBudget | Flaw::BudgetTooLarge { .. } => concern(
+            Stop,
+            ConcernCode::Budget,
+            "The plan is unsafe: its budget doesn't protect the key",
+            sentence(flaw),
+        ),
+        // The game may learn of more flaws, and each is a reason to stop.
         _ => concern(
             Stop,
-            &flaw.code().to_string(),
-            "The plan is unsafe: its budget doesn't protect the key",
+            ConcernCode::Later(flaw.code().to_string()),
+            "The plan is unsafe",
             sentence(flaw),
         ),
     };
@@ -87,7 +99,7 @@ fn flaws(dossier: &Dossier, review: &Review) -> Vec<Concern> {
             "The plan pads nothing, and the backend that it names is one that ctopt knows to leak.";
         all.push(concern(
             Stop,
-            "not-constant-time",
+            ConcernCode::NotConstantTime,
             "The plan is unsafe: its code is not constant-time",
             message,
         ));
@@ -97,7 +109,7 @@ fn flaws(dossier: &Dossier, review: &Review) -> Vec<Concern> {
             nothing but its bucket. No server keeps to that, and `ctopt proxy` refuses the plan.";
         all.push(concern(
             Stop,
-            "not-enforced",
+            ConcernCode::NotEnforced,
             "The plan is not enforced",
             message,
         ));
@@ -109,7 +121,7 @@ fn flaws(dossier: &Dossier, review: &Review) -> Vec<Concern> {
         );
         all.push(concern(
             Stop,
-            "not-proved",
+            ConcernCode::NotProved,
             "The plan is not proved",
             message,
         ));
@@ -121,7 +133,7 @@ fn flaws(dossier: &Dossier, review: &Review) -> Vec<Concern> {
 fn limits(dossier: &Dossier, review: &Review) -> Vec<Concern> {
     let accepted = bits::accepted_loss(review).map(|lost| {
         let message = format!("The key may be up to {} bits weaker than the reference. Whoever solved the plan chose to allow that.", bits::up(lost));
-        concern(Open, "accepted-loss", "The plan accepts a loss of security", message)
+        concern(Open, ConcernCode::AcceptedLoss, "The plan accepts a loss of security", message)
     });
     let sieve = bits::unpaid_sieve_loss(review).map(|lost| {
         let message = format!(
@@ -129,11 +141,11 @@ fn limits(dossier: &Dossier, review: &Review) -> Vec<Concern> {
              the sieve, up to {} bits would be lost. No such attack is known.",
             bits::up(lost)
         );
-        concern(Note, "sieve-not-paid", "The number field sieve is not paid for", message)
+        concern(Note, ConcernCode::SieveNotPaid, "The number field sieve is not paid for", message)
     });
     let stand_in = dossier.backend().filter(|backend| backend.built_in()).map(|backend| {
         let message = format!("{backend} is ctopt's own, for measuring, and has had no security review. The code that you deploy in its place needs its own timings and tests.");
-        concern(Note, "stand-in", "The chosen code is a stand-in", message)
+        concern(Note, ConcernCode::StandIn, "The chosen code is a stand-in", message)
     });
     accepted
         .into_iter()
@@ -152,7 +164,7 @@ fn of_another<D>(evidence: &Evidence<D>, title: &str) -> Option<Concern> {
         evidence.file,
         words::list(differences)
     );
-    Some(concern(Open, "other-plan", title, message))
+    Some(concern(Open, ConcernCode::OtherPlan, title, message))
 }
 
 fn of_audit(audit: &Evidence<Audit>) -> Vec<Concern> {
@@ -172,7 +184,7 @@ fn of_audit(audit: &Evidence<Audit>) -> Vec<Concern> {
         };
         all.push(concern(
             Stop,
-            "audit-failed",
+            ConcernCode::AuditFailed,
             "The audit failed",
             format!("{}: {reasons}", audit.file),
         ));
@@ -185,34 +197,53 @@ fn of_check(check: &Evidence<Check>, dossier: &Dossier) -> Vec<Concern> {
         check,
         "A check is of another plan or other code",
     ));
-    let found = format!("{}: {}", check.file, check.finding());
+    let found = format!("{}: {}", check.file, check.finding(dossier.headline));
     let unpadded = dossier.leaky_choice().is_some()
         && check.document.releases.is_none()
         && check.document.flaws.is_empty();
-    all.extend(match (check.outcome, &check.bearing) {
+    let (severity, code, title, message) = match (check.outcome, &check.bearing) {
         (Outcome::Failed, Bearing::ItsCode) if unpadded => {
-            Some(concern(Note, "leaks-unpadded", "Without padding the code leaks, as the plan expects", found))
+            let title = "Without padding the code leaks, as the plan expects";
+            (Note, ConcernCode::LeaksUnpadded, title, found)
         }
         (Outcome::Failed, Bearing::UsersCode) if unpadded => {
+            let title = "A check without the plan found a leak";
             let message = format!(
                 "{found} The plan pays for times that follow the key, once inputs are blinded. It doesn't pay \
                  for times that follow the input, such as a padding oracle's."
             );
-            Some(concern(Open, "leaks-unpadded", "A check without the plan found a leak", message))
+            (Open, ConcernCode::LeaksUnpadded, title, message)
         }
-        (Outcome::Failed, Bearing::Other(differences)) if unpadded || differences.contains(&CODE) => {
-            Some(concern(Open, "other-code-leaks", "A check of other code found a leak", found))
+        (Outcome::Failed, Bearing::Other(differences))
+            if unpadded || differences.contains(&CODE) =>
+        {
+            let title = "A check of other code found a leak";
+            (Open, ConcernCode::OtherCodeLeaks, title, found)
         }
-        (Outcome::Failed, _) => Some(concern(Stop, "check-failed", "A check failed", found)),
-        (Outcome::Inconclusive, _) => Some(concern(Open, "check-inconclusive", "A check was inconclusive", found)),
-        (Outcome::Passed, Bearing::UsersCode) if check.is_clean() && dossier.leaky_choice().is_none() => {
-            let message = format!("{found} Confirm that what it ran is the code to be deployed, since no document shows that.");
-            Some(concern(Note, "check-subject", "A check of your own code passed", message))
+        (Outcome::Failed, _) => (Stop, ConcernCode::CheckFailed, "A check failed", found),
+        (Outcome::Inconclusive, _) => {
+            let title = "A check was inconclusive";
+            (Open, ConcernCode::CheckInconclusive, title, found)
         }
-        (Outcome::Passed, _) => check.doubts().next().map(|doubt| {
-            concern(Open, "check-doubtful", "A check passed, with a doubt", format!("{}: {}", check.file, doubt.message))
-        }),
-    });
+        (Outcome::Passed, Bearing::UsersCode)
+            if check.is_clean() && dossier.leaky_choice().is_none() =>
+        {
+            let title = "A check of your own code passed";
+            let message = format!(
+                "{found} Confirm that what it ran is the code to be deployed, since no document shows that."
+            );
+            (Note, ConcernCode::CheckSubject, title, message)
+        }
+        (Outcome::Passed, _) => {
+            let Some(doubt) = check.doubts().next() else {
+                return all;
+            };
+            let title = "A check passed, with a doubt";
+            let message = format!("{}: {}", check.file, doubt.message);
+            (Open, ConcernCode::CheckDoubtful, title, message)
+        }
+    };
+    all.push(concern(severity, code, title, message));
     all
 }
 
@@ -235,7 +266,7 @@ fn missing_evidence(dossier: &Dossier) -> Vec<Concern> {
         };
         all.push(concern(
             Open,
-            "not-checked",
+            ConcernCode::NotChecked,
             "The choice has not been tested",
             message,
         ));
@@ -252,7 +283,7 @@ fn missing_evidence(dossier: &Dossier) -> Vec<Concern> {
         );
         all.push(concern(
             Open,
-            "residual-unresolved",
+            ConcernCode::ResidualUnresolved,
             "The checks were too coarse to test the padding",
             message,
         ));
@@ -261,7 +292,7 @@ fn missing_evidence(dossier: &Dossier) -> Vec<Concern> {
         let message = "Nothing shows that the threat and the costs are still those that the plan was solved for.";
         all.push(concern(
             Note,
-            "not-audited",
+            ConcernCode::NotAudited,
             "No audit is attached",
             message,
         ));
@@ -285,20 +316,35 @@ fn of_warnings(dossier: &Dossier) -> impl Iterator<Item = Concern> {
             }),
     );
     warnings.into_iter().filter_map(|warning| {
-        let (severity, title) = match warning.code {
-            Code::AlreadyPadded => (Open, "The audit's timings were already padded"),
-            Code::BatchAverages => (Open, "The timings are averages"),
-            Code::LoadAboveRate => (Open, "The load is above the access rate"),
-            Code::QuickLook => (Open, "The costs are from a quick look"),
-            Code::RsaPadding => (Open, "Removing RSA's padding is not covered"),
-            Code::TooClose => (Note, "The costs are too close to call"),
+        let (severity, code, title) = match warning.code {
+            Code::AlreadyPadded => (
+                Open,
+                ConcernCode::AlreadyPadded,
+                "The audit's timings were already padded",
+            ),
+            Code::BatchAverages => (Open, ConcernCode::BatchAverages, "The timings are averages"),
+            Code::LoadAboveRate => (
+                Open,
+                ConcernCode::LoadAboveRate,
+                "The load is above the access rate",
+            ),
+            Code::QuickLook => (
+                Open,
+                ConcernCode::QuickLook,
+                "The costs are from a quick look",
+            ),
+            Code::RsaPadding => (
+                Open,
+                ConcernCode::RsaPadding,
+                "Removing RSA's padding is not covered",
+            ),
+            Code::TooClose => (
+                Note,
+                ConcernCode::TooClose,
+                "The costs are too close to call",
+            ),
             _ => return None,
         };
-        Some(concern(
-            severity,
-            &warning.code.to_string(),
-            title,
-            &warning.message,
-        ))
+        Some(concern(severity, code, title, &warning.message))
     })
 }

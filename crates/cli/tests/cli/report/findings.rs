@@ -1,0 +1,236 @@
+//! What a plan and its evidence are judged to come to.
+
+use std::collections::BTreeSet;
+
+use ctopt_formats::Document;
+use ctopt_formats::report::{ConcernCode, Report};
+use strum::IntoEnumIterator;
+
+use super::*;
+
+#[test]
+fn a_plans_own_figures_give_no_comfort() {
+    let sandbox = leaky();
+    let edits = [
+        ("/choice/key_bits", json!(2050), "negative-margin"),
+        ("/threat/access_rate", json!(1e9), "negative-margin"),
+        ("/enforce/machine_kinds", json!(4), "negative-margin"),
+        ("/choice/max_queries", Value::Null, "budget"),
+        ("/choice/buckets", json!(9), "inconsistent-plan"),
+        ("/blinding", json!("squared"), "not-proved"),
+        ("/proved", json!(false), "not-proved"),
+        ("/enforce", Value::Null, "not-enforced"),
+        ("/threat/bound", json!("hopeful"), "not-judged"),
+        ("/choice/constant_time", json!(true), "not-judged"),
+        (
+            "/choice",
+            json!({"backend": "leaky-window", "constant_time": true, "key_bits": 2048, "boundaries": []}),
+            "not-constant-time",
+        ),
+        ("/choice", Value::Null, "no-choice"),
+    ];
+    for (pointer, value, code) in edits {
+        let findings = with(&sandbox, "plan.json", pointer, value);
+        assert!(
+            codes(&findings["concerns"]).contains(&code),
+            "{pointer}: {findings:#}"
+        );
+        assert_eq!(findings["severity"], "stop", "{pointer}");
+        assert!(
+            !findings["summary"][2].as_str().unwrap().starts_with("If "),
+            "{pointer}"
+        );
+        let page = sandbox.read("report.html");
+        has(&page, &["Do not deploy this plan"]);
+        assert!(
+            code == "not-enforced" || !page.contains("ctopt ledger new"),
+            "{pointer}"
+        );
+    }
+    let honest = sandbox.json(&format!("report {ALL}"));
+    assert_eq!(
+        with(&sandbox, "plan.json", "/choice/loss_bits", json!(1.0)),
+        honest
+    );
+    assert_eq!(
+        with(&sandbox, "plan.json", "/assumptions", json!([])),
+        honest
+    );
+}
+
+#[test]
+fn evidence_counts_only_where_it_passed_and_is_of_this_plan() {
+    let sandbox = leaky();
+    let failure = json!([{"code": "overrun", "message": "Too slow."}]);
+    let edits = [
+        (
+            "audit.json",
+            "/enforce/residual_ns",
+            json!(1),
+            "other-plan",
+            "tested",
+        ),
+        ("audit.json", "/failures", failure, "audit-failed", "tested"),
+        (
+            "audit.json",
+            "/margin_bits",
+            json!(-1),
+            "audit-failed",
+            "tested",
+        ),
+        (
+            "audit.json",
+            "/key_bits",
+            json!(2300),
+            "other-plan",
+            "tested",
+        ),
+        (
+            "audit.json",
+            "/boundaries/0",
+            json!(1),
+            "other-plan",
+            "tested",
+        ),
+        (
+            "audit.json",
+            "/enforce/dither_ns",
+            json!(1),
+            "other-plan",
+            "tested",
+        ),
+        (
+            "check.json",
+            "/reason",
+            json!("classes-differ"),
+            "check-failed",
+            "not-met",
+        ),
+        (
+            "check.json",
+            "/verdict",
+            json!("leak"),
+            "check-failed",
+            "on-trust",
+        ),
+        (
+            "check.json",
+            "/tests/0/verdict",
+            json!("leak"),
+            "check-failed",
+            "on-trust",
+        ),
+        (
+            "check.json",
+            "/reason",
+            json!("too-few-samples"),
+            "check-inconclusive",
+            "on-trust",
+        ),
+        (
+            "check.json",
+            "/boundaries/0",
+            json!(1),
+            "other-plan",
+            "on-trust",
+        ),
+        (
+            "check.json",
+            "/backend",
+            json!("gmp-powm"),
+            "other-plan",
+            "on-trust",
+        ),
+        (
+            "check.json",
+            "/enforce/residual_ns",
+            json!(99_000),
+            "other-plan",
+            "on-trust",
+        ),
+        (
+            "check.json",
+            "/warnings",
+            json!([{"code": "from-the-future", "message": "Hm."}]),
+            "check-doubtful",
+            "on-trust",
+        ),
+        (
+            "check.json",
+            "/tests/0/detectable",
+            json!(10_001),
+            "residual-unresolved",
+            "on-trust",
+        ),
+    ];
+    for (file, pointer, value, gravest, residual) in edits {
+        let findings = with(&sandbox, file, pointer, value);
+        assert_eq!(
+            (
+                codes(&findings["concerns"])[0],
+                status(&findings, "residual")
+            ),
+            (gravest, residual),
+            "{file} {pointer}"
+        );
+    }
+    let bare = sandbox
+        .run("report --plan plan.json --out report.html")
+        .ends(0);
+    has(&bare.stdout, &["Settle the open questions"]);
+    has(&bare.stderr, &["has not been tested"]);
+}
+
+#[test]
+fn one_leak_outweighs_any_passes_of_constant_time_code() {
+    let sandbox = Sandbox::with_cells(&[cell("ct-window", 2048, 1_000_000)]);
+    sandbox
+        .run(&format!("solve {INPUTS} --out plan.json"))
+        .ends(0);
+    sandbox.write("pass.json", file_check(&sandbox, 0, 0).to_string());
+    sandbox.write("leak.json", file_check(&sandbox, 500, 1).to_string());
+    for (checks, severity, expected) in [
+        ("", "open", "on-trust"),
+        ("--check pass.json", "note", "tested"),
+        (
+            "--check pass.json --check leak.json --check pass.json",
+            "stop",
+            "not-met",
+        ),
+    ] {
+        let findings = sandbox.json(&format!("report --plan plan.json {checks}"));
+        assert_eq!(
+            (&findings["severity"], status(&findings, "constant-time")),
+            (&json!(severity), expected)
+        );
+    }
+}
+
+/// `v2/report.json` was written for version 1 of its format. Never edit it.
+#[test]
+fn stored_findings_are_read_and_keep_their_codes() {
+    let stored = Report::from_json(include_bytes!("../../data/v2/report.json")).unwrap();
+    let today = Sandbox::new().json(&format!("report --plan {}", data("v2/plan.json")));
+    let stored = json!(stored);
+    for list in ["concerns", "assumptions"] {
+        let kept = codes(&today[list]);
+        assert!(
+            codes(&stored[list]).iter().all(|code| kept.contains(code)),
+            "{kept:?}"
+        );
+    }
+    assert_eq!(today["severity"], stored["severity"]);
+}
+
+#[test]
+fn the_manual_lists_each_concern_and_no_other() {
+    let manual = std::fs::read_to_string("../../docs/report.md").unwrap();
+    let (_, table) = manual.split_once("| severity | code | cause |").unwrap();
+    let (table, _) = table.split_once("\n\n").unwrap();
+    let listed = (table.lines().filter_map(|row| row.split('|').nth(2)))
+        .flat_map(|codes| codes.split('`').skip(1).step_by(2).map(str::to_owned));
+    let known = ConcernCode::iter()
+        .filter(|code| !matches!(code, ConcernCode::Later(_)))
+        .map(|code| json!(code).as_str().unwrap().to_owned());
+    assert_eq!(BTreeSet::from_iter(listed), BTreeSet::from_iter(known));
+}
