@@ -23,6 +23,15 @@ pub enum Group {
     Modp8192,
 }
 
+/// The document that defines a [`Group`]'s prime.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standard {
+    /// The `ffdhe` groups.
+    Rfc7919,
+    /// The `modp` groups.
+    Rfc3526,
+}
+
 impl Group {
     /// Every group.
     pub const ALL: &[Self] = Self::VARIANTS;
@@ -40,6 +49,16 @@ impl Group {
     /// The length of the usual short exponent, as RFC 7919 gives it for each size.
     pub fn reference_bits(self) -> u32 {
         self.sizes().1
+    }
+
+    /// Where its prime is defined.
+    #[doc(hidden)]
+    pub fn standard(self) -> Standard {
+        use Group::*;
+        match self {
+            Ffdhe2048 | Ffdhe3072 | Ffdhe4096 | Ffdhe6144 | Ffdhe8192 => Standard::Rfc7919,
+            Modp2048 | Modp3072 | Modp4096 | Modp6144 | Modp8192 => Standard::Rfc3526,
+        }
     }
 
     fn sizes(self) -> (u32, u32) {

@@ -58,4 +58,4 @@ pub use sieve::Attack;
 
 // These are for ctopt's other crates, and are not stable.
 #[doc(hidden)]
-pub use enforcement::EnforcedLoss;
+pub use {enforcement::EnforcedLoss, group::Standard};

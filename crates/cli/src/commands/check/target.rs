@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use ctopt_game::{Group, Lifetime};
+use ctopt_game::{Group, Lifetime, Standard};
 use ctopt_leaktest::{Effort, Service, Target, UserProgram};
 use ctopt_measure::process::Invocation;
 use ctopt_planner::files::{self, Mebibytes};
@@ -143,9 +143,9 @@ fn program(args: &Args, kind: LineKind, default_timeout: Duration) -> Result<Use
 }
 
 fn prime(group: Group) -> Prime {
-    match group.name().starts_with("modp") {
-        true => Prime::Modp,
-        false => Prime::Ffdhe,
+    match group.standard() {
+        Standard::Rfc3526 => Prime::Modp,
+        Standard::Rfc7919 => Prime::Ffdhe,
     }
 }
 
