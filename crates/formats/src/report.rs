@@ -107,6 +107,8 @@ pub enum ConcernCode {
     AlreadyPadded,
     /// The timings are averages.
     BatchAverages,
+    /// The plan's residual or dither is less than the proxy takes.
+    BelowFloor,
     /// The load is above the access rate.
     LoadAboveRate,
     /// The costs are from a quick look.

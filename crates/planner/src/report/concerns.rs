@@ -323,6 +323,11 @@ fn of_warnings(dossier: &Dossier) -> impl Iterator<Item = Concern> {
                 "The audit's timings were already padded",
             ),
             Code::BatchAverages => (Open, ConcernCode::BatchAverages, "The timings are averages"),
+            Code::BelowFloor => (
+                Stop,
+                ConcernCode::BelowFloor,
+                "The proxy can't keep this plan",
+            ),
             Code::LoadAboveRate => (
                 Open,
                 ConcernCode::LoadAboveRate,

@@ -4,6 +4,9 @@ use ctopt_formats::audit::Audit;
 use ctopt_formats::check::{Check, Reason, Role, Source, Verdict};
 use ctopt_formats::plan::{Candidate, Plan};
 use ctopt_formats::{Code, Warning};
+use ctopt_game::Family;
+
+use crate::names::Named;
 
 /// How a result of another backend differs.
 pub const CODE: &str = "code";
@@ -121,6 +124,13 @@ impl Evidence<Check> {
                 ("key size", *key_bits == choice.key_bits),
             ]);
         }
+        if let Source::Program { inputs, .. } = &check.source {
+            let other_kind = match Family::find(&plan.key.family) {
+                Some(Family::Rsa) => "exp",
+                _ => "rsa",
+            };
+            facts.push(("operation", inputs != other_kind));
+        }
         if let Some(releases) = &check.releases {
             about = Bearing::ThisPlan;
             facts.extend([
@@ -169,7 +179,6 @@ impl Evidence<Check> {
             NoDebugInfo,
             RequestsRefused,
             SlowerThanPlanned,
-            Unverified,
         ];
         (self.document.warnings.iter()).filter(move |warning| !harmless.contains(&warning.code))
     }

@@ -66,7 +66,7 @@ fn remedy(dossier: &Dossier, concern: &ConcernCode) -> Option<&'static str> {
             "Save an audit with `--out audit.json`, and attach it to this report with `--audit audit.json`."
         }
         OtherCodeLeaks | LeaksUnpadded | AcceptedLoss | AlreadyPadded | BatchAverages
-        | LoadAboveRate | QuickLook | RsaPadding | SieveNotPaid | StandIn | CheckSubject
-        | TooClose => return None,
+        | BelowFloor | LoadAboveRate | QuickLook | RsaPadding | SieveNotPaid | StandIn
+        | CheckSubject | TooClose => return None,
     })
 }

@@ -234,3 +234,34 @@ fn the_manual_lists_each_concern_and_no_other() {
         .map(|code| json!(code).as_str().unwrap().to_owned());
     assert_eq!(BTreeSet::from_iter(listed), BTreeSet::from_iter(known));
 }
+
+#[test]
+fn a_program_that_ran_another_operation_or_gave_no_result_is_no_evidence() {
+    let sandbox = Sandbox::with_cells(&[cell("ct-window", 2048, 1_000_000)]);
+    (sandbox.run(&format!("solve {INPUTS} --out plan.json"))).ends(0);
+    let unverified = json!([{"code": "unverified", "message": "No result."}]);
+    for (inputs, warnings, settled) in [
+        ("exp", json!([]), true),
+        ("rsa", json!([]), false),
+        ("exp", unverified, false),
+    ] {
+        let mut check = file_check(&sandbox, 0, 0);
+        let run = json!({"program": ["mine"], "inputs": inputs, "input_bits": 2048, "verified": 0, "seed": 1, "warnings": warnings});
+        let fields = check.as_object_mut().unwrap();
+        fields.remove("file");
+        fields.extend(run.as_object().unwrap().clone());
+        sandbox.write("check.json", check.to_string());
+        let findings = sandbox.json("report --plan plan.json --check check.json");
+        assert_eq!(findings["severity"] != "open", settled, "{findings:#}");
+    }
+}
+
+#[test]
+fn a_plan_that_the_proxy_refuses_is_not_to_be_deployed() {
+    let sandbox = leaky();
+    (sandbox.run(&format!("solve {INPUTS} --residual 1us --out plan.json"))).ends(0);
+    let findings = sandbox.json("report --plan plan.json");
+    assert!(
+        findings["severity"] == "stop" && codes(&findings["concerns"]).contains(&"below-floor")
+    );
+}
