@@ -24,7 +24,7 @@ def main() -> None:
         try:
             message = rsa.decrypt(ciphertext, key)
         except rsa.DecryptionError:
-            message = b""
+            message = b"\0"  # Not empty: this way ctopt notices if valid padding fails too.
         print(time.perf_counter_ns() - start, message.hex(), flush=True)
 
 

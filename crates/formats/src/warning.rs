@@ -32,6 +32,8 @@ impl Warning {
 pub enum Code {
     /// A cell was left out for passing the ceiling.
     AboveCeiling,
+    /// A checked plan's margin includes a loss of security that was accepted.
+    AcceptedLoss,
     /// An audit's timings were taken after padding.
     AlreadyPadded,
     /// A backend that was named has no cell.
@@ -92,8 +94,12 @@ pub enum Code {
     PlanUnmeasured,
     /// The costs are a few samples from this machine.
     QuickLook,
+    /// A check reached its resolution for a shift of most operations, and not for the mean.
+    RareDelays,
     /// A service turned requests away.
     RequestsRefused,
+    /// A service dropped connections, so requests were sent again.
+    RequestsResent,
     /// A simulated latency is not known to 3%.
     RoughLatency,
 
@@ -127,7 +133,9 @@ pub enum Code {
     UninitialisedMemory,
     /// A bucket count lost only for want of a longer key.
     UnmeasuredKeys,
-    /// A program printed no result to verify.
+    /// The bound of a checked plan is not proved.
+    UnprovedPlan,
+    /// A program printed no result to verify, or only some.
     Unverified,
     /// A code from a later release.
     #[serde(untagged)]

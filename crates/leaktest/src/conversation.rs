@@ -93,6 +93,8 @@ pub struct Conversation {
     lines: Lines,
     rounds: Rounds,
     verified: u64,
+    /// The lines that have a right result, and got none.
+    unanswered: u64,
     /// Up to two different results that the program gave.
     results: BTreeSet<Option<String>>,
 }
@@ -115,6 +117,7 @@ impl Conversation {
             seed,
             rounds: Rounds::new(tests.len() + 1, seed),
             verified: 0,
+            unanswered: 0,
             results: BTreeSet::new(),
         })
     }
@@ -153,6 +156,7 @@ impl Conversation {
             let compared = (line.verify(answer.result.as_deref()))
                 .map_err(|wrong| failed(program.reject(&line.text, &answer, wrong.to_string())))?;
             self.verified += u64::from(compared);
+            self.unanswered += u64::from(!compared && line.has_result());
             self.observations[*index].push((*side, answer.nanoseconds));
             if self.results.len() < 2 {
                 self.results.insert(answer.result);
@@ -209,8 +213,22 @@ impl Conversation {
         Some(Warning::new(Code::TooQuick, message))
     }
 
-    /// A warning, if the lines have right results and the program gave none.
+    /// Whether the program prints results, and left some out, as when the operation fails.
+    pub fn missed_results(&self) -> bool {
+        self.verified > 0 && self.unanswered > 0
+    }
+
+    /// A warning, if the lines have right results and the program gave none, or only some.
     pub fn unverified(&self) -> Option<Warning> {
+        if self.missed_results() {
+            let message = format!(
+                "The program printed a result for only {} of the {} lines that have one. The times \
+                 of the others may not include the operation.",
+                words::count(self.verified),
+                words::count(self.verified + self.unanswered)
+            );
+            return Some(Warning::new(Code::Unverified, message));
+        }
         let message = "The program printed no result, so nothing shows that it ran the operation. \
                        Print the result in hex after the time.";
         (self.verified == 0 && !matches!(self.inputs, Inputs::Bytes { .. }))

@@ -50,6 +50,11 @@ pub enum Error {
     /// The service at this URL took longer than the time limit.
     #[error("{0} gave no whole reply in {1:?}")]
     NoReply(String, Duration),
+    /// The service at this URL asked for a wait that is longer than the time limit.
+    #[error(
+        "{0} turned a request away and asked for a wait of {1:?}, which is over the limit of {2:?}"
+    )]
+    LongWait(String, Duration, Duration),
     /// A thread or a temporary file can't be had.
     #[error("the system refused a thread or a temporary file: {0}")]
     System(#[from] io::Error),

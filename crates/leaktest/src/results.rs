@@ -1,7 +1,8 @@
 //! All that a subject showed, and the verdict that follows.
 
 use ctopt_formats::check::{Check, Finding, Reason, Releases, Role, Source, Verdict};
-use ctopt_formats::{Tag, Unit, Warning};
+use ctopt_formats::{Code, Tag, Unit, Warning};
+use ctopt_planner::words;
 use ctopt_timings::leak::MIN_SAMPLES_FOR_ANY_VERDICT;
 
 use crate::comparison::Comparison;
@@ -114,7 +115,28 @@ impl Results {
             .reduce(|best, test| if rank(test) > rank(best) { test } else { best })
     }
 
-    pub fn conclude(self, unit: Unit, resolution: Option<f64>) -> Checked {
+    /// A warning, if a pass reaches the resolution only where most operations are shifted. One long
+    /// stall spoils a mean, so to ask the same of that would let no run on a shared machine pass.
+    fn rare_delays(&self, unit: Unit, size: f64) -> Option<Warning> {
+        let of_costs = self.with_role(Role::Test).filter(|test| !test.of_shares);
+        let least = of_costs
+            .filter_map(|test| Some(test.analysis.detectable_mean? / test.divisor))
+            .reduce(f64::max)?;
+        (least > size && self.reason(Some(size)) == Reason::NoDifference).then(|| {
+            let message = format!(
+                "Only a shift of most operations was resolved to {}. A delay in a few of them could \
+                 have been missed, up to a difference of {} in the mean. To narrow that, take more \
+                 samples on an idle machine.",
+                words::cost(size, unit),
+                words::boundary(least.ceil() as u64, unit)
+            );
+            Warning::new(Code::RareDelays, message)
+        })
+    }
+
+    pub fn conclude(mut self, unit: Unit, resolution: Option<f64>) -> Checked {
+        let rare_delays = resolution.and_then(|size| self.rare_delays(unit, size));
+        self.warnings.extend(rare_delays);
         let (reason, deciding) = (self.reason(resolution), self.deciding());
         let compared = deciding.map_or(0, |test| test.observations.len() as u64);
         Checked {

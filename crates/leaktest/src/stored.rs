@@ -1,11 +1,12 @@
 //! A stored plan, with its safety worked out again.
 
 use ctopt_formats::check::{Reason, Releases, Source};
+use ctopt_formats::costs::Blinding;
 use ctopt_formats::plan::{Candidate, Enforce, Plan};
 use ctopt_formats::{Code, Unit, Warning};
 use ctopt_game::{Review, ReviewError};
 use ctopt_planner::choice::check_backend;
-use ctopt_planner::words;
+use ctopt_planner::words::{self, Round};
 
 use crate::effort::Watch;
 use crate::error::{Error, Result};
@@ -24,6 +25,8 @@ pub struct Stored {
     /// Absent where the plan was trimmed of its threat.
     pub margin_bits: Option<f64>,
     pub flaws: Vec<String>,
+    /// Why the margin means less than it seems to.
+    pub caveats: Vec<Warning>,
 }
 
 impl Stored {
@@ -51,6 +54,10 @@ impl Stored {
         }
         Ok(Self {
             enforce: plan.enforce.filter(|_| !choice.constant_time),
+            caveats: (review.iter())
+                .flat_map(|review| [unproved(plan, review), accepted_loss(plan, review)])
+                .flatten()
+                .collect(),
             choice,
             margin_bits,
             flaws,
@@ -96,6 +103,7 @@ impl Stored {
             );
             (results.warnings).push(Warning::new(Code::MissedDeadlines, message));
         }
+        results.warnings.extend_from_slice(&self.caveats);
         let unknown = self.margin_bits.is_none() && !self.choice.constant_time;
         if unknown && results.reason == Reason::NoDifference {
             results.reason = Reason::SafetyUnknown;
@@ -103,6 +111,33 @@ impl Stored {
         (results.margin_bits, results.releases) = (self.margin_bits, Some(releases));
         results
     }
+}
+
+fn unproved(plan: &Plan, review: &Review) -> Option<Warning> {
+    let cause = match plan.blinding {
+        Some(Blinding::Squared) => {
+            ": its blinding is squared, under which the leak can pass the bound"
+        }
+        _ => "",
+    };
+    let message = format!(
+        "The plan is not proved{cause}. Its margin may not hold, and no measurement here can show \
+         that it does. Measure with fresh blinding, and solve again for an enforced plan."
+    );
+    (!review.proved).then(|| Warning::new(Code::UnprovedPlan, message))
+}
+
+fn accepted_loss(plan: &Plan, review: &Review) -> Option<Warning> {
+    let accepted = plan.key.max_loss_bits;
+    let outcome = match accepted - review.margin_bits {
+        lost if lost > 0.0 => format!("up to {} bits below", words::figure(lost, 3, Round::Up)),
+        _ => "still no weaker than".to_owned(),
+    };
+    let message = format!(
+        "The plan accepts a loss of {accepted} bits of security, and its margin includes them. The \
+         key is {outcome} its reference."
+    );
+    (accepted > 0.0 && review.schedule.is_some()).then(|| Warning::new(Code::AcceptedLoss, message))
 }
 
 struct Refuted(Results);

@@ -5,6 +5,9 @@ import (
 
 var keys = map[string]*rsa.PrivateKey{}
 
+// The result of a failure. It is not empty, so that ctopt notices if valid padding fails too.
+var failed = []byte{0}
+
 // prepare returns the call to time, which gives the message. Whatever is done before that is not timed.
 func prepare(fields [][]byte) func() []byte {
 	number := func(i int) *big.Int { return new(big.Int).SetBytes(fields[i]) }
@@ -16,7 +19,10 @@ func prepare(fields [][]byte) func() []byte {
 		keys[string(fields[0])] = key
 	}
 	return func() []byte {
-		message, _ := rsa.DecryptPKCS1v15(nil, key, fields[5])
+		message, err := rsa.DecryptPKCS1v15(nil, key, fields[5])
+		if err != nil {
+			return failed
+		}
 		return message
 	}
 }

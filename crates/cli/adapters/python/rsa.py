@@ -16,10 +16,10 @@ def prepare(fields: list[bytes]) -> Callable[[], object]:
     """Returns the call to time, which gives the message. Whatever is done before that is not timed."""
     key, ciphertext = load_key(*fields[:5]), fields[5]
 
-    def decrypt() -> bytes | None:
+    def decrypt() -> bytes:
         try:
             return key.decrypt(ciphertext, padding.PKCS1v15())
         except ValueError:
-            return None
+            return b"\0"  # Not None: this way ctopt notices if valid padding fails too.
 
     return decrypt

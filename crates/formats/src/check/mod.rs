@@ -39,8 +39,8 @@ pub struct Check {
     /// What was checked.
     #[serde(flatten)]
     pub source: Source,
-    /// For a plan, the bits of security beyond its reference, worked out again. Absent where the
-    /// plan states no threat.
+    /// For a plan, the bits of security beyond its reference less any accepted loss, worked out
+    /// again. Absent where the plan states no threat.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub margin_bits: Option<f64>,
     /// Why the plan is unsafe, if it is.
@@ -101,6 +101,8 @@ pub enum Reason {
     SortedTimes,
     /// The program gave one long result for every secret.
     InputIgnored,
+    /// The program gave the right result for some lines, and none for others that have one.
+    ResultsMissing,
     /// A branch or an address depends on the secret.
     DependsOnSecret,
     /// The program marked nothing as secret.
@@ -133,6 +135,7 @@ impl Reason {
             | Self::NotOnSchedule
             | Self::SortedTimes
             | Self::InputIgnored
+            | Self::ResultsMissing
             | Self::NothingMarked
             | Self::UninitialisedMemory => Verdict::Inconclusive,
         }

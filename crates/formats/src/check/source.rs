@@ -80,7 +80,7 @@ pub struct Releases {
     pub overruns: u64,
     /// How many more did so on light or heavy keys.
     pub overruns_on_test_keys: u64,
-    /// How many of a proxy's replies came before the first boundary.
+    /// How many of a proxy's replies began before the first boundary.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub early: Option<u64>,
     /// The mean from entry to release, as measured, with any dither. Null with no samples.

@@ -65,6 +65,8 @@ impl Subject for ProgramSubject {
         results.warnings.extend(self.0.unverified());
         if self.0.ignored_input() {
             results.reason = Reason::InputIgnored;
+        } else if self.0.missed_results() {
+            results.reason = Reason::ResultsMissing;
         }
         if results.reason(None) == Reason::NoDifference {
             results.warnings.extend(self.0.too_quick());

@@ -105,6 +105,7 @@ impl Subject for TaintSubject {
             () if !findings.is_empty() => Reason::DependsOnSecret,
             () if !marked => Reason::NothingMarked,
             () if self.conversation.ignored_input() => Reason::InputIgnored,
+            () if self.conversation.missed_results() => Reason::ResultsMissing,
             () if !uninitialised.is_empty() => Reason::UninitialisedMemory,
             () => Reason::NoDependence,
         };

@@ -10,7 +10,8 @@ const FINEST_COARSE_TICK: u64 = 100;
 pub(super) enum Grain {
     /// Noise spreads the readings over many ticks, so their mean resolves less than one.
     Fine,
-    /// Most readings are equal, and the next is this far away. A smaller shift may not show.
+    /// Most readings are equal and the next is this far away, or all come in long steps of this
+    /// size. A smaller shift may not show.
     Ticks(u64),
     /// Half of the readings are zero, or all are equal, or nearly all are and the tick is long.
     Coarse,
@@ -32,7 +33,18 @@ impl Grain {
             (None, _) => Self::Coarse,
             (Some(tick), count) if count * 10 <= total && tick > FINEST_COARSE_TICK => Self::Coarse,
             (Some(tick), count) if count * 2 < total => Self::Ticks(tick),
+            // Times that were rounded may be spread by a noise that comes in whole steps too.
+            (Some(tick), _) if tick > FINEST_COARSE_TICK => {
+                long_step(values).map_or(Self::Fine, Self::Ticks)
+            }
             _ => Self::Fine,
         }
     }
+}
+
+/// The least step between two readings, if a finer clock is to be had.
+fn long_step(mut values: Vec<u64>) -> Option<u64> {
+    values.sort_unstable();
+    let steps = values.array_windows().map(|[low, high]| high - low);
+    (steps.filter(|&step| step > 1).min()).filter(|&step| step > FINEST_COARSE_TICK)
 }

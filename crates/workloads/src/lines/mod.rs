@@ -88,6 +88,11 @@ pub struct Line {
 pub struct WrongResult(BigUint);
 
 impl Line {
+    /// Whether it has a right result, and one that can't be written with no digits.
+    pub fn has_result(&self) -> bool {
+        self.expected.as_ref().is_some_and(|right| right.bits() > 0)
+    }
+
     /// Compares a program's result with the right one, as integers. Returns whether it could: a
     /// program may give none, and `bytes` and invalid padding have no right one.
     pub fn verify(&self, result_hex: Option<&str>) -> Result<bool, WrongResult> {

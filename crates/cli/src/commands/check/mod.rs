@@ -97,6 +97,9 @@ fn explain(error: Error, plan: Option<&Path>) -> anyhow::Error {
         }
         Error::PlanNotEnforced => format!("{plan}: {error}; solve again with --enforce"),
         Error::NoReply(..) => format!("{error}; if it needs longer, raise --timeout"),
+        Error::LongWait(..) => {
+            format!("{error}; check its limits and the key's budget, or raise --timeout")
+        }
         Error::Program(name, failure) => {
             let remedy = match failure.problem {
                 Problem::Start(_) => "; a program in this folder starts with `./`",

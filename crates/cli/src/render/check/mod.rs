@@ -4,8 +4,8 @@ mod sarif;
 mod tables;
 mod verdict;
 
-use ctopt_formats::Unit;
 use ctopt_formats::check::{Check, ClassSummary, Releases, Source, Verdict};
+use ctopt_formats::{Code, Unit};
 use ctopt_planner::words::{self, count, counted, percent};
 
 use crate::output::Text;
@@ -41,9 +41,13 @@ pub fn text(check: &Check) -> Text {
     }
     if let Some(margin) = check.margin_bits {
         let rounded_down = (margin * 100.0).floor() / 100.0;
+        let loss = match verdict::warns(check, Code::AcceptedLoss) {
+            true => ", with the accepted loss counted in",
+            false => "",
+        };
         text.field(
             "Margin",
-            format!("{rounded_down:.2} bits, worked out again"),
+            format!("{rounded_down:.2} bits, worked out again{loss}"),
         );
     }
     if let Some(releases) = &check.releases {

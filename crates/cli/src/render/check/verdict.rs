@@ -1,7 +1,7 @@
 //! The verdict of `check` in a sentence or two, and what to do about it.
 
-use ctopt_formats::Unit;
 use ctopt_formats::check::{Check, Method, Reason, Role, Source, Statistics, Verdict};
+use ctopt_formats::{Code, Unit};
 use ctopt_planner::words::{Round, count, counted, percent};
 use ctopt_timings::leak::MIN_SAMPLES;
 
@@ -24,6 +24,31 @@ fn is_long_rsa(check: &Check) -> bool {
     matches!(&check.source, Source::Program { inputs, input_bits: 1025.., .. } if inputs == "rsa")
 }
 
+pub fn warns(check: &Check, code: Code) -> bool {
+    check.warnings.iter().any(|warning| warning.code == code)
+}
+
+/// What a pass leaves open, as a clause that follows it.
+fn reservations(check: &Check) -> String {
+    let all = [
+        (Code::Unverified, "no result of the program was verified"),
+        (Code::UnprovedPlan, "the plan is not proved"),
+        (Code::AcceptedLoss, "the plan accepts a loss of security"),
+        (
+            Code::RareDelays,
+            "the resolution was reached only for a shift of most operations",
+        ),
+    ];
+    let own = all
+        .into_iter()
+        .filter(|(code, _)| warns(check, code.clone()));
+    let clauses: Vec<_> = own.map(|(_, clause)| clause).collect();
+    match clauses.is_empty() {
+        true => String::new(),
+        false => format!(", but {}", clauses.join(", and ")),
+    }
+}
+
 /// What the deciding test compared.
 pub fn compared(check: &Check) -> &'static str {
     if is_padded(check) { "lateness" } else { "cost" }
@@ -43,7 +68,7 @@ pub fn headline(check: &Check) -> String {
         ),
         Reason::UnsafePlan => format!("Unsafe plan: {}.", check.flaws.join(". Also, ")),
         Reason::EarlyReply => format!(
-            "Leak: {} answered before the plan's first boundary.",
+            "Leak: {} answered, in whole or in part, before the plan's first boundary.",
             match releases.early.unwrap_or(0) {
                 1 => "one request was".to_owned(),
                 more => format!("{} requests were", count(more)),
@@ -57,16 +82,19 @@ pub fn headline(check: &Check) -> String {
             format!("No leak found: the classes take exactly the same number of {}.", check.unit)
         }
         Reason::NoDifference => {
+            let unpaid = warns(check, Code::UnprovedPlan) || warns(check, Code::AcceptedLoss);
             let beyond = match check.margin_bits {
+                Some(_) if unpaid => " beyond what the plan allows",
                 Some(_) if is_enforced(check) => " beyond what the plan has paid for",
                 Some(_) if is_padded(check) => " beyond the bucket, which the plan has paid for",
                 _ => "",
             };
-            format!("No leak found{beyond}. {}", sensitivity(check))
+            format!("No leak found{beyond}{}. {}", reservations(check), sensitivity(check))
         }
         Reason::NoDependence => format!(
-            "No leak found: over {}, no branch or address depended on the secret.",
-            counted(check.samples, "line")
+            "No leak found: over {}, no branch or address depended on the secret{}.",
+            counted(check.samples, "line"),
+            reservations(check)
         ),
         Reason::ResolutionNotReached => format!(
             "Inconclusive: nothing showed, but this run can't resolve {}. {}",
@@ -97,6 +125,7 @@ pub fn headline(check: &Check) -> String {
         Reason::NotOnSchedule => "Inconclusive: the replies don't come at the plan's release times, with its dither, so nothing shows that the plan is enforced.".to_owned(),
         Reason::SortedTimes => "Inconclusive: the times are in order of size, so they were sorted, or are readings of a clock.".to_owned(),
         Reason::InputIgnored => "Inconclusive: the program printed the same result for every secret, so its operation may not use the secret.".to_owned(),
+        Reason::ResultsMissing => "Inconclusive: the program printed only some of the results, so it may not have run the operation on the other lines.".to_owned(),
         Reason::NothingMarked => "Inconclusive: the program marked nothing as secret, so memcheck had nothing to follow.".to_owned(),
         Reason::UninitialisedMemory => "Inconclusive: nothing was seen to depend on the secret, but the program uses uninitialised memory.".to_owned(),
     }
@@ -191,6 +220,11 @@ pub fn advice(check: &Check) -> String {
         Reason::EarlyReply => {
             "Check that the URL is the proxy's and not the upstream's, and that the proxy runs this plan."
         }
+        Reason::ClassesDiffer
+            if (check.deciding.as_ref()).is_some_and(|by| by.test == "resent") =>
+        {
+            "The service drops the connection on one request more than on the other, which a client sees without any timing. Answer both alike."
+        }
         Reason::ClassesDiffer if url && is_padded(check) => {
             "The bound needs times that don't depend on the request. Blind the input, make errors take as long as successes, and check again on an idle machine."
         }
@@ -255,6 +289,9 @@ pub fn advice(check: &Check) -> String {
         Reason::SortedTimes => "Give the duration of each operation, in the order measured.",
         Reason::InputIgnored => {
             "Pass the line's secret to the timed call. If its result really is constant, print none."
+        }
+        Reason::ResultsMissing => {
+            "Find out why the operation fails, and print its result for every line that has one."
         }
         Reason::NothingMarked => {
             "Start from `ctopt adapter c` or `ctopt adapter rust`. The C one needs Valgrind's headers when it is compiled."

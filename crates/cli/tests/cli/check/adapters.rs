@@ -75,6 +75,32 @@ fn python() {
 }
 
 #[test]
+#[ignore = "needs Go, and Python with Debian's python3-cryptography"]
+fn a_decryption_that_always_fails_is_an_error() {
+    for (language, file, program, [call, broken]) in [
+        (
+            "python",
+            "adapter.py",
+            "/usr/bin/python3",
+            ["decrypt(ciphertext", "decrypt(ciphertext * 2"],
+        ),
+        (
+            "go",
+            "adapter.go",
+            "go run",
+            ["key, fields[5]", "key, fields[0]"],
+        ),
+    ] {
+        let edit = |text: String| text.replace(call, broken);
+        let flags = "--inputs rsa --key-bits 1024 --samples 3 --timeout 5min";
+        with_adapter(&format!("{language} --inputs rsa"), file, edit, ":").refuses(
+            &format!("check {flags} -- {program} {file}"),
+            &["the right result is"],
+        );
+    }
+}
+
+#[test]
 #[ignore = "needs Go"]
 fn go() {
     for kind in ["bytes", "exp", "rsa"] {

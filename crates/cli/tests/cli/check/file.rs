@@ -241,3 +241,41 @@ fn a_leak_near_the_limit_asks_to_be_confirmed() {
     );
     assert_eq!(says_so(40), (1, false));
 }
+
+#[test]
+fn rounded_times_resolve_no_less_than_their_step() {
+    let mut random = ChaCha8Rng::seed_from_u64(7);
+    // The second step is that of a clock at 1024 Hz.
+    for step in [1e6, 976_562.5] {
+        let rows = (0..20_000).map(|row| {
+            let time = f64::from(random.random_range(2..5)) * step;
+            format!("{},{}\n", ["a", "b"][row % 2], time as u64)
+        });
+        let sandbox = with_rows(&Vec::from_iter(rows));
+        let ran = sandbox.run("check t.csv --unit ns --resolution 100us --json");
+        let result = ran.ends(4).json();
+        assert_eq!(result["reason"], "resolution-not-reached");
+        assert_eq!(result["detectable"], step.floor());
+        assert_eq!(result["detectable_mean"], step.floor());
+    }
+}
+
+#[test]
+fn a_resolution_that_the_mean_does_not_reach_is_said_to_miss_rare_delays() {
+    let (mut rows, check) = (rows(1000, 0), "check t.csv --unit ns --resolution 100ns");
+    assert!(codes(&with_rows(&rows).json(check)["warnings"]).is_empty());
+    for row in [101, 301, 501, 701, 901] {
+        rows[row] = "slow,101000\n".to_owned();
+    }
+    let sandbox = with_rows(&rows);
+    assert_eq!(codes(&sandbox.json(check)["warnings"]), ["rare-delays"]);
+    let ran = sandbox.run(check).ends(0);
+    has(
+        &ran.stdout,
+        &[
+            "but the resolution was reached only for a shift",
+            "µs in the mean",
+        ],
+    );
+    has(&ran.stderr, &["could have been missed"]);
+}

@@ -187,3 +187,39 @@ fn an_enforced_plan_is_run_with_its_dither_and_its_deadline_is_no_leak() {
         .run("check --plan plan.json --time-budget 0.3s")
         .ends(4);
 }
+
+#[test]
+fn a_plan_that_is_unproved_or_accepts_a_loss_is_not_said_to_have_paid() {
+    let check = "check --plan plan.json --samples 200";
+    let mut plan = solved("--enforce --residual 500us --dither 500us");
+    plan["choice"]["boundaries"] = json!([1, 2]);
+    plan["choice"]["buckets"] = json!(2);
+    let caveats = |plan: &Value| {
+        let result = with_plan(plan)
+            .run("check --plan plan.json --samples 1 --json")
+            .ends(4)
+            .json();
+        ["unproved-plan", "accepted-loss"].map(|code| codes(&result["warnings"]).contains(&code))
+    };
+    (plan["blinding"], plan["proved"]) = (json!("fresh"), json!(true));
+    assert_eq!(caveats(&plan), [false, false]);
+    (plan["blinding"], plan["proved"]) = (json!("squared"), json!(false));
+    assert_eq!(caveats(&plan), [true, false]);
+
+    plan["key"]["max_loss_bits"] = json!(300);
+    (plan["choice"]["key_bits"], plan["choice"]["exponent_bits"]) = (json!(512), json!(511));
+    assert_eq!(caveats(&plan), [true, true]);
+    let ran = passes(&with_plan(&plan), check);
+    has(
+        &ran.stdout,
+        &[
+            "is not proved, and the plan accepts a loss",
+            "accepted loss counted in",
+        ],
+    );
+    has(
+        &ran.stderr,
+        &["blinding is squared", "bits below its reference"],
+    );
+    assert!(!ran.stdout.contains("paid for"));
+}

@@ -143,3 +143,34 @@ fn a_program_that_times_nothing_or_ignores_its_secret_is_no_clean_pass() {
         ["too-quick"]
     );
 }
+
+#[test]
+fn a_pass_with_no_results_says_so() {
+    let arguments = "check --inputs exp --key-bits 128 --samples 100 --seed 1 -- sh made-up.sh 0";
+    let text = sandbox().run(arguments).ends(0).stdout;
+    has(
+        &text,
+        &["No leak found, but no result of the program was verified"],
+    );
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_program_that_gives_only_some_results_is_no_pass() {
+    let sandbox = Sandbox::new();
+    let script = "import random, sys
+random.seed(1)
+for count, line in enumerate(sys.stdin):
+    power = pow(*(int(field, 16) for field in line.split()))
+    print(random.randrange(9000, 9900), f'{power:x}' if eval(sys.argv[1]) else '', flush=True)
+";
+    sandbox.write("some.py", script);
+    let check =
+        "check --inputs exp --key-bits 128 --samples 100 --seed 1 --json -- python3 some.py";
+    sandbox.run(&format!("{check} True")).ends(0);
+    for lines in ["count < 8", "count > 8", "count != 300"] {
+        let result = sandbox.run(&format!("{check} '{lines}'")).ends(4).json();
+        assert_eq!(result["reason"], "results-missing");
+        assert_eq!(codes(&result["warnings"]), ["unverified"]);
+    }
+}

@@ -50,7 +50,10 @@ fn the_proxy_hides_a_difference_within_a_bucket() {
     let text = passes(&sandbox, &format!("{check} --samples 100")).stdout;
     has(
         &text,
-        &["beyond what the plan has paid for", "would have shown"],
+        &[
+            "beyond what the plan allows, but the plan is not proved",
+            "would have shown",
+        ],
     );
 }
 

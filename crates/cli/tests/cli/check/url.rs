@@ -6,14 +6,17 @@ use std::sync::Arc;
 use std::thread::{sleep, spawn};
 use std::time::Duration;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::passes;
 use super::plan::solved;
 use crate::support::{Sandbox, codes, has};
 
-/// From a request's head and body, the reply's status line and headers, and its delay in ms.
+/// From a request's head and body, the reply's status line and headers, and its delay in ms. What
+/// stands before a `|` is sent without that delay, and [`DROP`] closes a connection that was kept.
 type Handler = dyn Fn(&str, &str) -> (&'static str, u64) + Send + Sync;
+
+const DROP: &str = "200 Dropped";
 
 /// Starts a service, and returns the arguments that check it with the requests `a` and `b`.
 pub fn serve(
@@ -32,17 +35,30 @@ pub fn serve(
 
 fn answer(mut stream: &TcpStream, handler: &Handler) -> std::io::Result<()> {
     let mut reader = BufReader::new(stream);
+    stream.set_nodelay(true)?;
+    let mut kept = false;
     loop {
         let (mut head, mut body) = (String::new(), [0]);
         while !head.ends_with("\r\n\r\n") && reader.read_line(&mut head)? > 0 {}
         reader.read_exact(&mut body)?;
         let (status, delay) = handler(&head, &String::from_utf8_lossy(&body));
+        if std::mem::replace(&mut kept, true) && status == DROP {
+            return Ok(());
+        }
+        let reply = format!("HTTP/1.1 {status}\r\nContent-Length: 2\r\n\r\nok");
+        let (start, rest) = reply.split_once('|').unwrap_or(("", &reply));
+        stream.write_all(start.as_bytes())?;
         sleep(Duration::from_millis(delay));
-        stream.write_all(format!("HTTP/1.1 {status}\r\nContent-Length: 2\r\n\r\nok").as_bytes())?;
+        stream.write_all(rest.as_bytes())?;
         if status.contains("Connection: close") {
             return Ok(());
         }
     }
+}
+
+fn verdict_of<'a>(result: &'a Value, name: &str) -> &'a Value {
+    let mut tests = result["tests"].as_array().unwrap().iter();
+    &tests.find(|test| test["test"] == name).unwrap()["verdict"]
 }
 
 fn sandbox() -> Sandbox {
@@ -210,7 +226,7 @@ fn under_a_plan_an_early_reply_or_another_bucket_or_lateness_is_a_leak() {
         (&share["test"], &share["verdict"]),
         (&json!("in bucket 2"), &json!("leak"))
     );
-    assert_eq!(run([1, 60_000], slow_b)["test"], "lateness");
+    assert_eq!(verdict_of(&run([1, 60_000], slow_b), "lateness"), "leak");
 }
 
 #[test]
@@ -219,4 +235,61 @@ fn a_slow_service_with_no_proxy_in_front_is_no_pass() {
     let arguments = format!("{check} --plan plan.json --samples 30 --json");
     let result = with_plan([1, 60_000], "5ms").run(&arguments).ends(4).json();
     assert_eq!(result["reason"], "not-on-schedule");
+}
+
+#[test]
+fn a_status_line_or_an_interim_reply_before_the_first_boundary_is_early() {
+    for status in ["200 OK|", "103 Early Hints\r\n\r\n|HTTP/1.1 200 OK"] {
+        let check = serve(move |_, _| (status, 200));
+        let arguments = format!("{check} --plan plan.json --samples 1 --json");
+        let result = with_plan([200, 60_000], "10us")
+            .run(&arguments)
+            .ends(1)
+            .json();
+        assert_eq!(result["reason"], "early-reply");
+    }
+}
+
+#[test]
+fn a_first_byte_that_follows_the_work_is_a_leak_though_the_rest_is_padded() {
+    let check = serve(|_, body| {
+        let work = if body == "b" { 22 } else { 2 };
+        sleep(Duration::from_millis(work));
+        ("200 OK|", 25 - work)
+    });
+    let sandbox = with_plan([1, 25], "10us");
+    for (flags, test) in [
+        ("", "first byte"),
+        ("--plan plan.json", "first byte's lateness"),
+    ] {
+        let result = sandbox
+            .run(&format!("{check} {flags} --samples 40 --json"))
+            .json();
+        assert_eq!(verdict_of(&result, test), "leak");
+    }
+}
+
+#[test]
+fn a_connection_that_is_dropped_on_one_request_is_a_leak() {
+    let check = serve(|_, body| (if body == "b" { DROP } else { "200 OK" }, 0));
+    let result = sandbox()
+        .run(&format!("{check} --samples 12 --json"))
+        .ends(1)
+        .json();
+    assert_eq!(verdict_of(&result, "resent"), "leak");
+    assert_eq!(codes(&result["warnings"]), ["requests-resent"]);
+    let message = result["warnings"][0]["message"].as_str().unwrap();
+    has(
+        message,
+        &["0 times on request A, and 12 times on request B"],
+    );
+}
+
+#[test]
+fn a_wait_that_passes_the_timeout_is_an_error() {
+    let check = serve(|_, _| ("429 Slow\r\nRetry-After: 86400", 0));
+    sandbox().refuses(
+        &format!("{check} --samples 5"),
+        &["a wait of 86400s", "--timeout"],
+    );
 }

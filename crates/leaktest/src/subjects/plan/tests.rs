@@ -75,6 +75,7 @@ fn simulate([light, fresh, heavy]: [u64; 3], spin: Duration, limit: Duration) ->
 
 fn stored(residual_ns: Option<u64>) -> Stored {
     Stored {
+        caveats: Vec::new(),
         choice: Candidate {
             boundaries: BOUNDARIES.into(),
             mean_cost: 2e6,

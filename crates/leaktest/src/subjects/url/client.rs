@@ -13,6 +13,7 @@ use tokio::net::TcpStream;
 use tokio::runtime::{Builder, Runtime};
 
 use super::service::{Prepared, Service};
+use super::socket::{Arrival, Socket};
 use crate::effort::POLL;
 use crate::error::{Error, Result};
 
@@ -20,11 +21,20 @@ use crate::error::{Error, Result};
 #[derive(Clone, Copy, Debug)]
 pub struct Reply {
     pub status: u16,
-    /// Until its status and headers had come.
+    /// Until its first byte had come, or that of an interim reply such as a 103.
+    pub first: u64,
+    /// Until its status and headers had.
     pub head: u64,
     /// Until its last byte had.
     pub whole: u64,
     pub retry_after: Option<Duration>,
+    /// Whether it answers a second try, after the server dropped the first.
+    pub resent: bool,
+}
+
+struct Connection {
+    sender: SendRequest<Full<Bytes>>,
+    arrival: Arrival,
 }
 
 pub struct Client {
@@ -33,7 +43,7 @@ pub struct Client {
     requests: [Prepared; 2],
     time_limit: Duration,
     runtime: Runtime,
-    connection: Option<SendRequest<Full<Bytes>>>,
+    connection: Option<Connection>,
     /// How long the last connection took to make, in ns.
     pub round_trip: u64,
 }
@@ -66,10 +76,13 @@ impl Client {
         };
         let attempt = async {
             // The server may have closed a connection that was kept, and so gets a second try.
-            if let Some(kept) = &mut self.connection
-                && let Ok(reply) = exchange(kept, request.clone()).await
-            {
-                return Ok(reply);
+            let mut resent = false;
+            if let Some(kept) = &mut self.connection {
+                match exchange(kept, request.clone()).await {
+                    Ok(reply) => return Ok(reply),
+                    // With these two, the request never left.
+                    Err(error) => resent = !(error.is_closed() || error.is_canceled()),
+                }
             }
             let dialled = Instant::now();
             let fresh = connect(&self.address).await;
@@ -77,6 +90,7 @@ impl Client {
             let fresh =
                 (self.connection).insert(fresh.map_err(|e| failed("can't connect to", &e))?);
             (exchange(fresh, request.clone()).await)
+                .map(|reply| Reply { resent, ..reply })
                 .map_err(|e| failed("no whole reply came from", &e))
         };
         self.runtime.block_on(async {
@@ -93,30 +107,39 @@ impl Client {
     }
 }
 
-async fn connect(address: &str) -> std::io::Result<SendRequest<Full<Bytes>>> {
+async fn connect(address: &str) -> std::io::Result<Connection> {
     let stream = TcpStream::connect(address).await?;
     stream.set_nodelay(true)?;
-    let handshake = http1::handshake(TokioIo::new(stream)).await;
+    let arrival = Arrival::default();
+    let socket = Socket {
+        stream,
+        arrival: arrival.clone(),
+    };
+    let handshake = http1::handshake(TokioIo::new(socket)).await;
     let (sender, connection) = handshake.map_err(std::io::Error::other)?;
     tokio::spawn(connection);
-    Ok(sender)
+    Ok(Connection { sender, arrival })
 }
 
 async fn exchange(
-    sender: &mut SendRequest<Full<Bytes>>,
+    Connection { sender, arrival }: &mut Connection,
     request: Prepared,
 ) -> hyper::Result<Reply> {
     sender.ready().await?;
+    arrival.take();
     let start = Instant::now();
     let mut response = sender.send_request(request).await?;
     let head = start.elapsed();
     while response.frame().await.transpose()?.is_some() {}
     let whole = start.elapsed();
+    let first = arrival.take().map_or(head, |came| came - start);
     let seconds = (response.headers().get(RETRY_AFTER)).and_then(|v| v.to_str().ok()?.parse().ok());
     Ok(Reply {
         status: response.status().as_u16(),
+        first: first.as_nanos() as u64,
         head: head.as_nanos() as u64,
         whole: whole.as_nanos() as u64,
         retry_after: seconds.map(Duration::from_secs),
+        resent: false,
     })
 }

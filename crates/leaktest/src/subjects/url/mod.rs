@@ -3,6 +3,7 @@
 mod client;
 mod replies;
 mod service;
+mod socket;
 mod statuses;
 mod timetable;
 
@@ -33,6 +34,8 @@ struct UrlSubject {
     spacing: Duration,
     /// When the last request was sent or refused, and how long after that the next may go.
     pause: (Instant, Duration),
+    /// The longest pause that the service may ask for.
+    longest_wait: Duration,
 }
 
 pub fn open(
@@ -42,7 +45,7 @@ pub fn open(
     interrupted: &AtomicBool,
 ) -> Result<Box<dyn Subject>> {
     let replies = Replies::new(&service, plan.map(Stored::read).transpose()?, seed);
-    let mut spacing = Duration::ZERO;
+    let (mut spacing, longest_wait) = (Duration::ZERO, service.time_limit);
     if let Some((plan, stored)) = plan.zip(replies.plan.as_ref()) {
         if !stored.flaws.is_empty() {
             return Ok(stored.refuted(replies.source()));
@@ -66,6 +69,7 @@ pub fn open(
         replies,
         spacing,
         pause: (Instant::now(), spacing),
+        longest_wait,
     }))
 }
 
@@ -102,6 +106,15 @@ impl Subject for UrlSubject {
                         return Ok(());
                     };
                     if self.replies.is_refusal(&reply) {
+                        if let Some(wait) =
+                            reply.retry_after.filter(|&wait| wait > self.longest_wait)
+                        {
+                            return Err(Error::LongWait(
+                                self.replies.url.clone(),
+                                wait,
+                                self.longest_wait,
+                            ));
+                        }
                         let pause = reply.retry_after.unwrap_or(BACK_OFF).max(self.spacing);
                         self.pause = (Instant::now(), pause);
                     }

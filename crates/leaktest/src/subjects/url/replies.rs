@@ -28,7 +28,7 @@ const REFUSALS: [u16; 3] = [413, 429, 503];
 type Time<'a> = (&'static str, &'a dyn Fn(&Reply) -> u64);
 
 pub struct Replies {
-    url: String,
+    pub url: String,
     names: [String; 2],
     same_requests: bool,
     expected: Vec<u16>,
@@ -112,7 +112,7 @@ impl Replies {
         };
         let mut results = Results::new(self.source(), self.comparisons(refused > 0));
         let early = self.timetable().map(|timetable| {
-            let is_early = |reply: &&Reply| reply.head < timetable.boundaries[0];
+            let is_early = |reply: &&Reply| reply.first < timetable.boundaries[0];
             all.iter().filter(is_early).count() as u64
         });
         let off_schedule = |timetable: Timetable<'_>| {
@@ -135,6 +135,7 @@ impl Replies {
             );
             (results.warnings).push(Warning::new(Code::RequestsRefused, message));
         }
+        results.warnings.extend(self.resends());
 
         let Some(plan) = &self.plan else {
             return results;
@@ -156,6 +157,21 @@ impl Replies {
         plan.complete(results, releases)
     }
 
+    /// A warning, if any request of the test was sent twice.
+    fn resends(&self) -> Option<Warning> {
+        let [a, b] = [Class::A, Class::B].map(|side| {
+            let resent = self.taken[TEST].iter().filter(|seen| seen.1.resent);
+            resent.filter(|seen| seen.0 == side).count() as u64
+        });
+        let message = format!(
+            "The service dropped the connection {} on request A, and {} on request B. Each was sent \
+             again, and only the second try is timed. Look at the service's log.",
+            words::counted(a, "time"),
+            words::counted(b, "time")
+        );
+        (a + b > 0).then(|| Warning::new(Code::RequestsResent, message))
+    }
+
     /// The tests, and last the null control.
     fn comparisons(&self, any_refused: bool) -> Vec<Comparison> {
         let mut shares = self.timetable().map_or(Vec::new(), |own| self.buckets(own));
@@ -167,13 +183,30 @@ impl Replies {
                 self.taken[TEST].iter().map(turned_away).collect(),
             ));
         }
+        // So do dropped connections, which the second try hides.
+        if self.resends().is_some() {
+            let resent = self.taken[TEST]
+                .iter()
+                .map(|(side, reply)| (*side, reply.resent));
+            shares.push(("resent".to_owned(), resent.collect()));
+        }
         let timetable = self.timetable();
+        let due = |reply: &Reply| timetable.map_or(0, |own| own.due(reply));
+        // A first byte may come before its reply's boundary, so all are counted from the earliest.
+        let leads = (self.answers(TEST)).map(|(_, reply)| due(reply).saturating_sub(reply.first));
+        let lead = leads.max().unwrap_or(0);
+        let first_lateness = |reply: &Reply| (reply.first + lead).saturating_sub(due(reply));
+        let first: Time<'_> = ("first byte's lateness", &first_lateness);
         let lateness = |reply: &Reply| timetable.map_or(0, |own| own.lateness(reply));
         let whole: Time<'_> = ("whole reply", &|reply| reply.whole);
         let times: &[Time<'_>] = match timetable {
-            None => &[whole, ("headers", &|reply| reply.head)],
-            Some(own) if own.buckets_overlap() => &[("lateness", &lateness), whole],
-            Some(_) => &[("lateness", &lateness)],
+            None => &[
+                whole,
+                ("headers", &|reply| reply.head),
+                ("first byte", &|reply| reply.first),
+            ],
+            Some(own) if own.buckets_overlap() => &[("lateness", &lateness), first, whole],
+            Some(_) => &[("lateness", &lateness), first],
         };
 
         let mut design = in_turns(Unit::Ns, shares.len() + times.len());

@@ -43,7 +43,12 @@ impl Timetable<'_> {
     }
 
     pub fn lateness(&self, reply: &Reply) -> u64 {
-        (reply.whole).saturating_sub(self.boundaries[self.boundary(reply)])
+        reply.whole.saturating_sub(self.due(reply))
+    }
+
+    /// The boundary that the reply was held to.
+    pub fn due(&self, reply: &Reply) -> u64 {
+        self.boundaries[self.boundary(reply)]
     }
 
     /// Whether the dither can carry a reply over to the next bucket. A delay then partly reads as a
@@ -112,9 +117,11 @@ mod tests {
                 let time = ((start_ms + deviation_ms * normal) * 1e6) as u64;
                 Reply {
                     status: 200,
+                    first: time,
                     head: time,
                     whole: time,
                     retry_after: None,
+                    resent: false,
                 }
             };
             let (replies, boundaries): (Vec<_>, _) =
