@@ -11,6 +11,7 @@ pub struct Warning {
     #[cfg_attr(feature = "schema", schemars(with = "String"))]
     pub code: Code,
     /// The cause and the remedy.
+    #[serde(default)]
     pub message: String,
 }
 
