@@ -46,14 +46,14 @@ impl Kernel {
     /// The name of every kernel, whether or not this processor can run it.
     pub const NAMES: &[&str] = &["adx", "adx-limbs", "avx512", "avx512-ifma", "portable"];
 
-    /// The default kernel: `avx512-ifma` on AMD's Zen 5, `adx` wherever else that runs, and
-    /// otherwise `portable`.
+    /// The default kernel: `avx512-ifma` on AMD's Zen 4 and Zen 5, `adx` wherever else that runs,
+    /// and otherwise `portable`.
     ///
     /// A kernel becomes the default for a class of processor only after it has passed the tests and
     /// been the fastest there. Elsewhere it runs when named.
     pub fn detect() -> Self {
         #[cfg(target_arch = "x86_64")]
-        if Self(Kind::Avx512Ifma).is_supported() && super::x86::is_zen_5() {
+        if Self(Kind::Avx512Ifma).is_supported() && super::x86::is_zen_3_to_5() {
             return Self(Kind::Avx512Ifma);
         }
         Self::from_name("adx").unwrap_or(Self::PORTABLE)
@@ -96,7 +96,7 @@ impl Kernel {
     pub fn size_class(self, bits: usize) -> (usize, Option<usize>) {
         let limbs = bits.div_ceil(64);
         let shape = (self.layout(limbs)).and_then(|layout| Shape::new(bits, layout));
-        (limbs, shape.map(|shape| shape.count))
+        (limbs, shape.map(|shape| shape.r_digits))
     }
 
     /// As [`Kernel::from_name`], without asking the processor about BMI2 and ADX, and with the
@@ -211,5 +211,7 @@ mod tests {
         );
         assert_eq!(classes(Kind::Adx), [72, 72, 76].map(|n| (33, Some(n))));
         assert_eq!(classes(Kind::Portable), [(33, None); 3]);
+        let short = [1025, 1033, 1034].map(|bits| Kernel(Kind::Avx512Ifma).size_class(bits));
+        assert_eq!(short, [21, 21, 24].map(|n| (17, Some(n))));
     }
 }

@@ -61,8 +61,9 @@ fn detection_agrees_with_linux() {
         let expected = format!("bmi2 adx avx2 {more}").split_whitespace().all(has);
         assert_eq!(Kernel::from_name(name).is_some(), expected, "{name}");
     }
-    let zen_5 = has("AuthenticAMD") && text.contains("cpu family\t: 26\n");
-    let default = Kernel::from_name("avx512-ifma").filter(|_| zen_5);
+    let is_family = |number| text.contains(&format!("cpu family\t: {number}\n"));
+    let was_measured = has("AuthenticAMD") && (is_family(25) || is_family(26));
+    let default = Kernel::from_name("avx512-ifma").filter(|_| was_measured);
     assert_eq!(
         Kernel::detect(),
         default.unwrap_or(Kernel::for_valgrind()[0])

@@ -11,6 +11,7 @@
 //! an upper half below `2^(k + 57)` too, and so a result below `2^(k + 58)`.
 
 use std::mem::replace;
+use std::ops::Range;
 
 use super::lanes::UnsignedLanes;
 use super::passes::DigitProduct;
@@ -24,18 +25,28 @@ pub(super) const MOST_VECTORS: usize = 4;
 /// How many bits R needs beyond those of the modulus.
 pub(super) const SPARE_BITS: usize = 59;
 
+/// The primes of RSA-2048 need this many digits of their three vectors, and get code of their own.
+pub(super) const SHORT_COUNT: usize = 21;
+
 const COLUMNS: usize = 2 * MOST_VECTORS;
 
-/// Sums of products, by vectors of columns. The upper halves belong one column higher than they
-/// are kept. Two sums share each operand, and halve the longest chain of additions.
+/// The rows are added this many vectors at a time, so that the carries of one pass run while the
+/// next is multiplied.
+const PASS: usize = 2;
+
+/// Sums of products of numbers in `N` vectors, whose top `IDLE` digits are zero.
+///
+/// A product starts `IDLE` columns up, so that R falls between two vectors. The upper halves belong
+/// one column higher than they are kept. Two sums share each operand, and halve the longest chain
+/// of additions.
 #[derive(Clone, Copy)]
-struct Sums<L: UnsignedLanes<W>> {
+struct Sums<L: UnsignedLanes<W>, const N: usize, const IDLE: usize> {
     lanes: L,
     low: [L::Vector; COLUMNS],
     high: [L::Vector; COLUMNS],
 }
 
-impl<L: UnsignedLanes<W>> Sums<L> {
+impl<L: UnsignedLanes<W>, const N: usize, const IDLE: usize> Sums<L, N, IDLE> {
     #[inline(always)]
     fn new(lanes: L) -> Self {
         let zeros = [lanes.splat(0); COLUMNS];
@@ -52,40 +63,36 @@ impl<L: UnsignedLanes<W>> Sums<L> {
         self.high[vector] = self.lanes.add_high(self.high[vector], x, y);
     }
 
-    /// Adds `digit`, the factor's at `position`, times the other factor, which is `raised` by
-    /// `position % W` lanes. In a square, a digit meets only those above it.
+    /// Adds `digit` times the other factor, from the column `start` up. That factor is `raised` by
+    /// `start % W` lanes. In a square, a digit meets only those above it.
     #[inline(always)]
-    fn add_row<const N: usize, const SQUARE: bool>(
+    fn add_row<const SQUARE: bool>(
         &mut self,
+        vectors: &Range<usize>,
         raised: &[L::Vector; MOST_VECTORS + 1],
         digit: u64,
-        position: usize,
+        start: usize,
     ) {
         let (lanes, digit) = (self.lanes, self.lanes.splat(digit));
-        let first = if SQUARE { 2 * position + 1 } else { position };
-        let end = position + N * W;
+        let first = if SQUARE { 2 * start + 1 - IDLE } else { start };
+        let end = start + N * W - IDLE;
         unrolled!(COLUMNS, |vector| {
             let column = vector * W;
-            if first.max(column) < end.min(column + W) {
+            if vectors.contains(&vector) && first.max(column) < end.min(column + W) {
                 let mut kept = [u64::MAX; W];
-                kept[..if SQUARE {
-                    first.saturating_sub(column)
-                } else {
-                    0
-                }]
-                    .fill(0);
+                kept[..usize::from(SQUARE) * first.saturating_sub(column)].fill(0);
                 let digit = lanes.and(digit, lanes.load(&kept));
-                self.add(vector, raised[vector - position / W], digit);
+                self.add(vector, raised[vector - start / W], digit);
             }
         });
     }
 
-    /// Adds the rows of the digits in one lane of each vector of `b`.
+    /// Adds the rows that start in one lane of a vector.
     #[inline(always)]
-    fn add_rows<const N: usize, const SQUARE: bool>(
+    fn add_rows<const SQUARE: bool>(
         &mut self,
-        a: &[[u64; W]],
-        b: &[[u64; W]],
+        vectors: &Range<usize>,
+        [a, b]: [&[[u64; W]]; 2],
         lane: usize,
     ) {
         let (lanes, zero) = (self.lanes, self.lanes.splat(0));
@@ -97,11 +104,12 @@ impl<L: UnsignedLanes<W>> Sums<L> {
             below = lanes.load(&a[i]);
         });
         raised[N] = lanes.shuffle([below, zero], &sources);
-        unrolled!(N, |i| self.add_row::<N, SQUARE>(
-            &raised,
-            b[i][lane],
-            i * W + lane
-        ));
+        unrolled!(N, |i| {
+            let start = i * W + lane;
+            if start >= IDLE {
+                self.add_row::<SQUARE>(vectors, &raised, b.as_flattened()[start - IDLE], start);
+            }
+        });
     }
 
     /// Doubles a vector of a square's columns, and adds the squares of the digits that fall in it.
@@ -110,21 +118,68 @@ impl<L: UnsignedLanes<W>> Sums<L> {
         let lanes = self.lanes;
         self.low[vector] = lanes.add(self.low[vector], self.low[vector]);
         self.high[vector] = lanes.add(self.high[vector], self.high[vector]);
-        let even_lanes = [[0, 8, 1, 8, 2, 8, 3, 8], [4, 8, 5, 8, 6, 8, 7, 8]];
-        let digits = [lanes.load(&a[vector / 2]), lanes.splat(0)];
-        let spread = lanes.shuffle(digits, &even_lanes[vector % 2]);
+        let (lower, upper) = (vector.saturating_sub(1) / 2, vector / 2);
+        let (mut sources, mut kept) = ([0; W], [0; W]);
+        unrolled!(W, |lane| {
+            let column = vector * W + lane;
+            if column >= IDLE && (column - IDLE).is_multiple_of(2) {
+                sources[lane] = ((column - IDLE) / 2 - lower * W) as u64;
+                kept[lane] = u64::MAX;
+            }
+        });
+        let digits = lanes.shuffle([lanes.load(&a[lower]), lanes.load(&a[upper])], &sources);
+        let spread = lanes.and(digits, lanes.load(&kept));
         self.add(vector, spread, spread);
     }
 
-    /// Adds a prepared row times `digit`, from `vector` up.
+    /// Sums these vectors of the columns of `a b`.
     #[inline(always)]
-    fn add_multiple<const N: usize>(&mut self, vector: usize, row: &[[u64; W]; N], digit: u64) {
+    fn add_product<const SQUARE: bool>(&mut self, vectors: Range<usize>, [a, b]: [&[[u64; W]]; 2]) {
+        unrolled!(W, |lane| self.add_rows::<SQUARE>(&vectors, [a, b], lane));
+        unrolled!(COLUMNS, |i| if SQUARE && vectors.contains(&i) {
+            self.add_diagonal(a, i);
+        });
+    }
+
+    /// Writes the digits of `a b` below R to `lower`, and keeps the rest in the upper `N` vectors.
+    ///
+    /// The lower half comes first, so that its carries run while the upper is multiplied.
+    #[inline(always)]
+    fn of_product<const SQUARE: bool>(
+        lanes: L,
+        factors: [&[[u64; W]]; 2],
+        lower: &mut [[u64; W]],
+    ) -> Self {
+        let mut sums = Self::new(lanes);
+        sums.add_product::<SQUARE>(0..N, factors);
+        let (t, digits) = (sums.total(), Unsigned::<L, W>(lanes));
+        let (mut below, mut ripple) = (lanes.splat(0), 0);
+        unrolled!(N, |i| {
+            lanes.store(&mut lower[i], digits.settle(t[i], &mut below, &mut ripple));
+        });
+
+        sums.add_product::<SQUARE>(N..2 * N, factors);
+        let mut upper = Self::new(lanes);
+        upper.low[N..].copy_from_slice(&sums.total()[N..]);
+        let carry = lanes.increment(lanes.raise(lanes.splat(0), below), ripple as u8);
+        upper.low[N] = lanes.add(upper.low[N], carry);
+        upper
+    }
+
+    /// Adds these vectors of each prepared row times its digit. Odd rows go to the upper `N`
+    /// vectors and even rows to the lower, so that no addition waits for the one before.
+    #[inline(always)]
+    fn add_multiples(&mut self, vectors: Range<usize>, rows: &[[[u64; W]; N]], lower: &[[u64; W]]) {
         let lanes = self.lanes;
-        unrolled!(N, |i| self.add(
-            vector + i,
-            lanes.load(&row[i]),
-            lanes.splat(digit)
-        ));
+        unrolled!(N, |vector| {
+            unrolled!(W, |lane| {
+                let row = vector * W + lane;
+                let digit = lanes.splat(lower[vector][lane]);
+                unrolled!(N, |i| if row >= IDLE && vectors.contains(&i) {
+                    self.add(i + N * (row & 1), lanes.load(&rows[row][i]), digit);
+                });
+            });
+        });
     }
 
     /// The columns, with the upper halves in their places.
@@ -142,48 +197,35 @@ impl<L: UnsignedLanes<W>> Sums<L> {
 /// Runs a job whose shape is folded.
 #[inline(always)]
 pub(in crate::kernel) fn product<L: UnsignedLanes<W>>(lanes: L, job: DigitProduct<'_>) {
-    match job.modulus.shape.count / W {
-        2 => product_of::<L, 2>(lanes, job),
-        3 => product_of::<L, 3>(lanes, job),
-        _ => product_of::<L, MOST_VECTORS>(lanes, job),
+    match job.modulus.shape.r_digits {
+        16 => product_of::<L, 2, 0>(lanes, job),
+        SHORT_COUNT => product_of::<L, 3, { 3 * W - SHORT_COUNT }>(lanes, job),
+        24 => product_of::<L, 3, 0>(lanes, job),
+        _ => product_of::<L, MOST_VECTORS, 0>(lanes, job),
     }
 }
 
 #[inline(always)]
-fn product_of<L: UnsignedLanes<W>, const N: usize>(lanes: L, job: DigitProduct<'_>) {
+fn product_of<L: UnsignedLanes<W>, const N: usize, const IDLE: usize>(
+    lanes: L,
+    job: DigitProduct<'_>,
+) {
     let acc = &mut job.acc.as_chunks_mut().0[1..=N];
-    let mut sums = Sums::new(lanes);
-    if let Some(b) = job.b {
-        let b = &b.as_chunks().0[1..=N];
-        unrolled!(W, |lane| sums.add_rows::<N, false>(acc, b, lane));
-    } else {
-        unrolled!(W, |lane| sums.add_rows::<N, true>(acc, acc, lane));
-        unrolled!(COLUMNS, |i| if i < 2 * N {
-            sums.add_diagonal(acc, i);
-        });
-    }
-
-    // The lower half becomes digits, and hands its carries to the upper.
-    let (t, digits) = (sums.total(), Unsigned::<L, W>(lanes));
-    let (mut below, mut ripple) = (lanes.splat(0), 0);
-    unrolled!(N, |i| lanes
-        .store(&mut acc[i], digits.settle(t[i], &mut below, &mut ripple)));
-    let mut sums = Sums::new(lanes);
-    sums.low[..N].copy_from_slice(&t[N..2 * N]);
-    let carry = lanes.increment(lanes.raise(lanes.splat(0), below), ripple as u8);
-    sums.low[0] = lanes.add(sums.low[0], carry);
-
-    // Odd rows go to a second set of sums, so that no addition waits for the one before.
+    let lower = &mut job.work.as_chunks_mut().0[2 * N..3 * N];
     let rows = &job.modulus.rows.as_chunks().0.as_chunks::<N>().0[..N * W];
-    let pairs = acc.as_flattened().as_chunks::<2>().0;
-    for ([even, odd], &[x, y]) in rows.as_chunks().0.iter().zip(pairs) {
-        sums.add_multiple(0, even, x);
-        sums.add_multiple(N, odd, y);
-    }
-    // A row's top digit is zero, so no upper half crosses from one set to the other.
-    let (sums, mut below, mut ripple) = (sums.total(), lanes.splat(0), 0);
+    let mut sums: Sums<L, N, IDLE> = match job.b {
+        Some(b) => Sums::of_product::<false>(lanes, [acc, &b.as_chunks().0[1..=N]], lower),
+        None => Sums::of_product::<true>(lanes, [acc, acc], lower),
+    };
+
+    let (digits, mut below, mut ripple) = (Unsigned::<L, W>(lanes), lanes.splat(0), 0);
     unrolled!(N, |i| {
-        let column = lanes.add(sums[i], sums[N + i]);
+        if i.is_multiple_of(PASS) {
+            sums.add_multiples(i..i + PASS, rows, lower);
+        }
+        // A row's top digit is zero, so no upper half crosses from one set to the other.
+        let t = sums.total();
+        let column = lanes.add(t[i], t[N + i]);
         lanes.store(&mut acc[i], digits.settle(column, &mut below, &mut ripple));
     });
 }

@@ -26,7 +26,9 @@ pub(crate) struct Shape {
     pub(super) lanes: usize,
     pub(super) width: u32,
     /// The number of digits, a multiple of `lanes`.
-    pub(in crate::kernel) count: usize,
+    pub(super) count: usize,
+    /// How many of them lie below R. Those above are zero.
+    pub(in crate::kernel) r_digits: usize,
     /// How many vectors of columns, from just under R up, could overflow in step 3, which sums two
     /// products in them. They need a round of carrying first.
     pub(super) crowded: usize,
@@ -38,21 +40,30 @@ impl Shape {
     /// The fewest digits for which no column of one product overflows, with spare bits if that lets
     /// a short number be folded.
     pub(in crate::kernel) fn new(bits: usize, layout: Layout) -> Option<Self> {
-        let shape = |signed, lanes, width: u32| Self {
-            signed,
-            lanes,
-            width,
-            count: (bits + 2).div_ceil(width as usize).next_multiple_of(lanes),
-            crowded: 0,
-            folded: false,
+        let shape = |signed, lanes, width: u32| {
+            let count = (bits + 2).div_ceil(width as usize).next_multiple_of(lanes);
+            Self {
+                signed,
+                lanes,
+                width,
+                count,
+                r_digits: count,
+                crowded: 0,
+                folded: false,
+            }
         };
         let spare = (bits + folded::SPARE_BITS).div_ceil(UNSIGNED_WIDTH as usize);
         match layout {
-            Layout::Unsigned { lanes } if spare <= folded::MOST_VECTORS * lanes => Some(Self {
-                count: spare.next_multiple_of(lanes).max(2 * lanes),
-                folded: true,
-                ..shape(false, lanes, UNSIGNED_WIDTH)
-            }),
+            Layout::Unsigned { lanes } if spare <= folded::MOST_VECTORS * lanes => {
+                let count = spare.next_multiple_of(lanes).max(2 * lanes);
+                let is_short = (spare..count).contains(&folded::SHORT_COUNT);
+                Some(Self {
+                    count,
+                    r_digits: if is_short { folded::SHORT_COUNT } else { count },
+                    folded: true,
+                    ..shape(false, lanes, UNSIGNED_WIDTH)
+                })
+            }
             Layout::Unsigned { lanes } => Some(shape(false, lanes, UNSIGNED_WIDTH))
                 .filter(|shape| shape.count <= MOST_UNSIGNED_DIGITS),
             // Below 24 bits, two columns would soon no longer tell the carry.
@@ -75,7 +86,7 @@ impl Shape {
 
     /// `log2 R`.
     pub(crate) fn r_bits(self) -> usize {
-        self.count * self.width as usize
+        self.r_digits * self.width as usize
     }
 
     /// What an empty column holds. With this added, an unsigned shift divides a signed column by

@@ -138,16 +138,16 @@ fn carries_run_all_the_way_through_unsigned_digits() {
     }
 }
 
-/// The longest moduli that each count of vectors folds, with operands up to the largest allowed.
+/// The longest moduli that each count of digits folds, with operands up to the largest allowed.
 #[test]
 fn folded_products_stay_within_their_spare_bits() {
     let (layout, one) = (Layout::Unsigned { lanes: 8 }, BigInt::from(1));
-    for count in [16, 24, 32] {
+    for count in [16, 21, 24, 32] {
         let bits = count * 52 - 59;
         let [limit, largest]: [BigInt; 2] = [&one << bits, (&one << (bits + 58)) - 1];
         for m in [&limit - 1, &limit / 2 + 1, (&limit / 7 * 5) | &one] {
             let modulus = prepare(&m, bits, layout);
-            assert!(modulus.shape.folded && modulus.shape.count == count);
+            assert!(modulus.shape.folded && modulus.shape.r_digits == count);
             // `(B^k - 1) (B^k + 1)` is all ones, and other pairs of these carry through such runs.
             let powers = (0..count).map(|k| &one << (52 * k));
             let operands: Vec<_> = (powers.flat_map(|power| [&power - 1, power + 1]))
