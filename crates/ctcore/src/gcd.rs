@@ -5,6 +5,7 @@
 //! are then applied to the whole numbers as one matrix. Those numbers are signed, and are held in
 //! 62-bit digits so that a row of the matrix times a column of digits fits an `i128`.
 
+use crate::kernel::chain;
 use crate::wipe::Wiped;
 use crate::{Choice, Nat, limbs, word};
 
@@ -85,7 +86,7 @@ impl Signed {
     fn new(value: &Nat, bits: usize) -> Self {
         let mut digits = Wiped::zeros((bits + 1).div_ceil(WIDTH));
         for (index, digit) in digits.iter_mut().enumerate() {
-            *digit = limbs::word_at(value.limbs(), WIDTH * index) & DIGIT;
+            *digit = chain::word_at(value.limbs(), WIDTH * index) & DIGIT;
         }
         Self(digits)
     }

@@ -50,13 +50,6 @@ pub(crate) fn at(a: &[u64], index: usize) -> u64 {
     a.get(index).copied().unwrap_or(0)
 }
 
-/// The 64 bits from bit `start` up, with zeros past the end. `start` leaks.
-#[inline]
-pub(crate) fn word_at(a: &[u64], start: usize) -> u64 {
-    let index = start >> 6;
-    (join(at(a, index + 1), at(a, index)) >> (start & 63)) as u64
-}
-
 /// `high * 2^64 + low`.
 #[inline(always)]
 pub(crate) fn join(high: u64, low: u64) -> u128 {

@@ -77,11 +77,9 @@ fn dispatch<T>(
         if formats::go::recognises(&first) {
             return from_benchmarks(formats::go::read(lines(stream), options)?);
         }
-        return from_table(
-            &Table::find(&start, &first, expects_columns)?,
-            lines(stream),
-            options,
-        );
+        let table = Table::find(&start, &first, expects_columns)?;
+        table::refuse_summary(&table)?;
+        return from_table(&table, lines(stream), options);
     }
     let mut bytes = Vec::new();
     if stream

@@ -1,7 +1,6 @@
 //! Linear passes over limbs. The slices given to one call have equal lengths.
 
 use crate::Choice;
-use crate::limbs::word_at;
 
 /// `limbs` as an array. Panics unless there are `N`.
 #[inline(always)]
@@ -160,6 +159,14 @@ pub(crate) fn assign_if(acc: &mut [u64], b: &[u64], choice: Choice) {
     for (x, &y) in acc.iter_mut().zip(b) {
         *x = (*x & !mask) | (y & mask);
     }
+}
+
+/// The 64 bits from the public `position` up, with zeros past the end.
+#[inline]
+pub(crate) fn word_at(limbs: &[u64], position: usize) -> u64 {
+    let at = |index| u128::from(limbs.get(index).copied().unwrap_or(0u64));
+    let index = position >> 6;
+    ((at(index + 1) << 64 | at(index)) >> (position & 63)) as u64
 }
 
 /// The `width` bits of `limbs` from the public `position` up, for a width below 64.

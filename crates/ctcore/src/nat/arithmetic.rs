@@ -1,5 +1,6 @@
 //! Addition, subtraction, multiplication, division and shifts.
 
+use crate::kernel::chain;
 use crate::wipe::Wiped;
 use crate::{Choice, Modulus, Nat, divide, limbs};
 
@@ -64,7 +65,7 @@ impl Nat {
         let bits = self.bits.saturating_sub(distance);
         let mut shifted = Wiped::zeros(bits.div_ceil(64));
         for (index, limb) in shifted.iter_mut().enumerate() {
-            *limb = limbs::word_at(&self.limbs, distance + 64 * index);
+            *limb = chain::word_at(&self.limbs, distance + 64 * index);
         }
         Self::from_wiped(shifted, bits)
     }

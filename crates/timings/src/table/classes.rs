@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::candidates::candidates;
 use super::clocks::may_be_readings;
 use super::columns::Table;
 use super::row::Row;
@@ -39,7 +40,7 @@ pub(crate) fn classes(table: &Table, lines: Lines, options: &Options) -> Result<
     drop(picked);
     let is_chosen = class.is_some() || selection.columns.len() == 2;
     let mut columns = match selection.columns[..] {
-        [] => table.candidates(class)?,
+        [] => candidates(table, class)?,
         _ => selection.columns.clone(),
     };
     if !is_chosen {

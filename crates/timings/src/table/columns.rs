@@ -1,16 +1,11 @@
 //! What a table's columns mean: by the registry if a known tool wrote it, and otherwise by name.
 
 use super::head::Head;
-use super::row::counts_up;
-use super::{clocks, summary};
-use crate::error::{Result, refusal};
+use crate::error::Result;
 use crate::formats::tables::{FailureTest, KNOWN, TableFormat, UNKNOWN, failure_test};
 use crate::lines::Line;
-use crate::name::{Meaning, Role, bare_unit, is_label, is_setting};
+use crate::name::{Meaning, bare_unit, is_label};
 use crate::options::{Menu, folded};
-use crate::quantity::{Quantity, is_numeric};
-use crate::reading::no_timings;
-use crate::text::{listed, quoted};
 
 /// How many columns of labels are followed, which bounds the work on a row.
 const MAX_LABELS: usize = 6;
@@ -92,7 +87,6 @@ impl Table {
                 .take(MAX_LABELS)
                 .collect();
         }
-        summary::check(&table)?;
         Ok(table)
     }
 
@@ -164,85 +158,5 @@ impl Table {
 
     pub(super) fn menu(&self) -> Menu<'_> {
         Menu::new(&self.titles, &self.aliases)
-    }
-
-    /// The columns that may be the timings, when the user names none. Never empty.
-    pub(super) fn candidates(&self, class: Option<usize>) -> Result<Vec<usize>> {
-        if let Some(&column) = self.places(self.format.times).first() {
-            return Ok(vec![column]);
-        }
-        let (head, role) = (&self.head, |column: usize| self.meanings[column].role);
-        let all = (0..self.titles.len()).filter(|&column| Some(column) != class);
-        let numeric: Vec<usize> = all
-            .clone()
-            .filter(|&column| head.is_numeric(column))
-            .collect();
-        let has_units = |column| {
-            head.column(column)
-                .find_map(Quantity::parse)
-                .is_some_and(|cell| cell.unit.is_some())
-        };
-        // A column of bad timings must not send the choice elsewhere, but `Host(s)` is no such column.
-        let states_unit = |column: usize| {
-            self.meanings[column].unit.is_some() && !self.titles[column].ends_with("(s)")
-        };
-        let timed = all.clone().filter(|&column| match role(column) {
-            Role::Timing => head.column(column).any(is_numeric) || states_unit(column),
-            Role::Unknown => has_units(column),
-            _ => false,
-        });
-        let averages = numeric
-            .iter()
-            .copied()
-            .filter(|&column| role(column) == Role::Average);
-        let unknown = numeric.iter().copied().filter(|&column| {
-            // Most of a log's numbers are no times, so there it takes more than being left over.
-            let is_rival =
-                numeric.len() == 1 || (head.layout().is_some() && !counts_up(head.column(column)));
-            role(column) == Role::Unknown && is_rival && !self.labels.contains(&column)
-        });
-        let mut found: Vec<usize> = timed.collect();
-        if found.is_empty() {
-            found.extend(averages);
-        }
-        // A `time` that only rises may be a clock, and one that never changes may be a setting.
-        let is_doubtful = |&column: &usize| {
-            head.rises(column)
-                || is_setting(&self.titles[column])
-                || (head.rows().len() > 1 && head.distinct(column) == 1)
-        };
-        if found.iter().all(is_doubtful) {
-            let varies = |&column: &usize| {
-                found.is_empty() || head.distinct(column) * 2 > head.rows().len().min(16)
-            };
-            let rivals: Vec<usize> = unknown
-                .filter(|column| !found.contains(column))
-                .filter(varies)
-                .collect();
-            found.extend(rivals);
-        }
-        if !found.is_empty() {
-            return clocks::check(self, &found).map(|()| found);
-        }
-        for &column in numeric.iter().rev().filter(|_| head.layout().is_some()) {
-            self.meanings[column].admit(&self.titles[column])?;
-        }
-        let example = |&column: &usize| {
-            format!(
-                "{} {} ({})",
-                column + 1,
-                quoted(&self.titles[column]),
-                quoted(head.column(column).next().unwrap_or_default())
-            )
-        };
-        match (self.titles.len(), numeric.is_empty()) {
-            (1, _) => Ok(vec![0]),
-            (_, true) => Err(no_timings()),
-            (_, false) => Err(refusal!(
-                Column => PickSeries,
-                "no column is named like a time; pick one by name or number: {}",
-                listed(numeric.iter().map(example))
-            )),
-        }
     }
 }

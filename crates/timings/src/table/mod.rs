@@ -3,6 +3,7 @@
 //! The first rows decide the layout. Then the whole file streams past once, from its top, so those
 //! rows go through the same checks as the rest.
 
+mod candidates;
 mod classes;
 mod clocks;
 mod columns;
@@ -26,3 +27,4 @@ pub(crate) use columns::Table;
 pub(crate) use head::is_json_lines;
 pub(crate) use row::unquote;
 pub(crate) use series::series;
+pub(crate) use summary::refuse_summary;

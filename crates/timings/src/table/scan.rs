@@ -1,5 +1,6 @@
 //! One pass over a table's rows, which gathers the timings that were asked for.
 
+use super::candidates::candidates;
 use super::columns::Table;
 use super::comments::Comments;
 use super::delimited::Delimited;
@@ -127,7 +128,7 @@ impl<'a> Scan<'a> {
             !columns.contains(&other) && timed().all(|row| !row.cell(other).is_empty())
         };
         let companions = match table.head {
-            Head::Delimited(_) => [&table.candidates(class).unwrap_or_default(), columns].concat(),
+            Head::Delimited(_) => [&candidates(table, class).unwrap_or_default(), columns].concat(),
             Head::Fields(..) => (0..table.titles.len()).filter(is_shared).collect(),
         };
 

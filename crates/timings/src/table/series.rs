@@ -1,5 +1,6 @@
 //! Reads one series from a table.
 
+use super::candidates::candidates;
 use super::columns::Table;
 use super::scan::Scan;
 use super::selection::{Filter, Selection};
@@ -18,7 +19,7 @@ pub(crate) fn series(table: &Table, lines: Lines, options: &Options) -> Result<S
     let layout = table.head.layout();
     let column = match selection.columns[..] {
         [] => {
-            let candidates = table.candidates(None)?;
+            let candidates = candidates(table, None)?;
             if layout.is_some_and(|layout| layout.header.is_none() && layout.rows.len() == 1)
                 && candidates.len() > 1
             {

@@ -12,7 +12,7 @@ use crate::text::quoted;
 /// How many other columns each one is held against, which bounds the work on a wide table.
 const MAX_MEASURES: usize = 16;
 
-pub(super) fn check(table: &Table) -> Result<()> {
+pub(crate) fn refuse_summary(table: &Table) -> Result<()> {
     let columns = match table.is_known() {
         true => table.places(table.format.batch_size),
         false => (0..table.titles.len()).collect(),

@@ -15,20 +15,12 @@ use std::ops::Range;
 
 use super::lanes::UnsignedLanes;
 use super::passes::DigitProduct;
+use super::shape::{MOST_FOLDED_VECTORS, SHORT_COUNT};
 use super::unsigned::Unsigned;
 
 const W: usize = 8;
 
-/// The columns of a longer product would not fit in 32 registers.
-pub(super) const MOST_VECTORS: usize = 4;
-
-/// How many bits R needs beyond those of the modulus.
-pub(super) const SPARE_BITS: usize = 59;
-
-/// The primes of RSA-2048 need this many digits of their three vectors, and get code of their own.
-pub(super) const SHORT_COUNT: usize = 21;
-
-const COLUMNS: usize = 2 * MOST_VECTORS;
+const COLUMNS: usize = 2 * MOST_FOLDED_VECTORS;
 
 /// The rows are added this many vectors at a time, so that the carries of one pass run while the
 /// next is multiplied.
@@ -69,7 +61,7 @@ impl<L: UnsignedLanes<W>, const N: usize, const IDLE: usize> Sums<L, N, IDLE> {
     fn add_row<const SQUARE: bool>(
         &mut self,
         vectors: &Range<usize>,
-        raised: &[L::Vector; MOST_VECTORS + 1],
+        raised: &[L::Vector; MOST_FOLDED_VECTORS + 1],
         digit: u64,
         start: usize,
     ) {
@@ -98,7 +90,7 @@ impl<L: UnsignedLanes<W>, const N: usize, const IDLE: usize> Sums<L, N, IDLE> {
         let (lanes, zero) = (self.lanes, self.lanes.splat(0));
         let mut sources = [0; W];
         unrolled!(W, |i| sources[i] = (W + i - lane) as u64);
-        let (mut raised, mut below) = ([zero; MOST_VECTORS + 1], zero);
+        let (mut raised, mut below) = ([zero; MOST_FOLDED_VECTORS + 1], zero);
         unrolled!(N, |i| {
             raised[i] = lanes.shuffle([below, lanes.load(&a[i])], &sources);
             below = lanes.load(&a[i]);
@@ -201,7 +193,7 @@ pub(in crate::kernel) fn product<L: UnsignedLanes<W>>(lanes: L, job: DigitProduc
         16 => product_of::<L, 2, 0>(lanes, job),
         SHORT_COUNT => product_of::<L, 3, { 3 * W - SHORT_COUNT }>(lanes, job),
         24 => product_of::<L, 3, 0>(lanes, job),
-        _ => product_of::<L, MOST_VECTORS, 0>(lanes, job),
+        _ => product_of::<L, MOST_FOLDED_VECTORS, 0>(lanes, job),
     }
 }
 

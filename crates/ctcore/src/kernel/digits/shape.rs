@@ -1,6 +1,5 @@
 //! How many digits a length takes, and conversion between limbs and digits.
 
-use super::folded;
 use crate::kernel::rows::Rows;
 use crate::kernel::{Aligned, chain, portable};
 use crate::wipe::Wiped;
@@ -10,6 +9,16 @@ pub(super) const UNSIGNED_WIDTH: u32 = 52;
 
 /// Two products put four halves a digit in a column, and this many digits keep it below 2^63.
 const MOST_UNSIGNED_DIGITS: usize = 1 << (61 - UNSIGNED_WIDTH);
+
+/// The columns of a longer folded product would not fit in 32 registers.
+pub(super) const MOST_FOLDED_VECTORS: usize = 4;
+
+/// How many bits a folded product's R needs beyond those of the modulus.
+const SPARE_BITS: usize = 59;
+
+/// The primes of RSA-2048 need this many digits of their three vectors. With code of their own they
+/// take a seventh less time on Zen 4.
+pub(super) const SHORT_COUNT: usize = 21;
 
 /// A kernel's kind of digit, and how many of them fill a vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +41,7 @@ pub(crate) struct Shape {
     /// How many vectors of columns, from just under R up, could overflow in step 3, which sums two
     /// products in them. They need a round of carrying first.
     pub(super) crowded: usize,
-    /// Whether products go by [`folded`].
+    /// Whether products go by [`folded`](super::folded).
     pub(in crate::kernel) folded: bool,
 }
 
@@ -52,14 +61,14 @@ impl Shape {
                 folded: false,
             }
         };
-        let spare = (bits + folded::SPARE_BITS).div_ceil(UNSIGNED_WIDTH as usize);
+        let spare = (bits + SPARE_BITS).div_ceil(UNSIGNED_WIDTH as usize);
         match layout {
-            Layout::Unsigned { lanes } if spare <= folded::MOST_VECTORS * lanes => {
+            Layout::Unsigned { lanes } if spare <= MOST_FOLDED_VECTORS * lanes => {
                 let count = spare.next_multiple_of(lanes).max(2 * lanes);
-                let is_short = (spare..count).contains(&folded::SHORT_COUNT);
+                let is_short = (spare..count).contains(&SHORT_COUNT);
                 Some(Self {
                     count,
-                    r_digits: if is_short { folded::SHORT_COUNT } else { count },
+                    r_digits: if is_short { SHORT_COUNT } else { count },
                     folded: true,
                     ..shape(false, lanes, UNSIGNED_WIDTH)
                 })
