@@ -141,6 +141,11 @@ def processor(ctopt: Path, seconds: int) -> bool:
     return bool(cores < 0.25 and list(result["statuses"]) == ["200"])
 
 
+def stolen_seconds() -> float:
+    """How long a virtual machine's cores have waited for their host, in all."""
+    return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
+
+
 def service(ctopt: Path, seconds: int, solve_flags: list[str]) -> bool:
     def python_service(keys: int) -> Any:
         port = free_port()
@@ -158,7 +163,9 @@ def service(ctopt: Path, seconds: int, solve_flags: list[str]) -> bool:
 
     metrics = f"127.0.0.1:{free_port()}"
     with python_service(1) as (upstream, _), proxy(ctopt, upstream, *SERVE, "--metrics", metrics) as it:
+        before = stolen_seconds()
         result = load(it[0], "--rate", rate, "--requests", round(rate * seconds))
+        print(f"the host took {stolen_seconds() - before:.1f} s of the cores' time")
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         counts = direct.open(f"http://{metrics}/metrics").read().decode()
     print(*re.findall(r"^ctopt_(?:release|planned|deadline).*", counts, re.MULTILINE), sep="\n")

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 use std::sync::atomic::AtomicBool;
 
 use ctopt_formats::Unit;
-use ctopt_formats::check::{Check, Role, Source, Verdict};
+use ctopt_formats::check::{Check, Examined, Role, Verdict};
 use ctopt_planner::Observer;
 use ctopt_timings::leak::Class;
 use rand::{RngExt, SeedableRng};
@@ -91,7 +91,7 @@ impl Subject for Machine {
 
     fn results(&self) -> Results {
         let (times, design) = (self.observations.clone(), in_turns(Unit::Ns, 1));
-        let source = Source::File {
+        let source = Examined::File {
             file: String::new(),
             file_format: None,
         };

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use ctopt_formats::check::Source;
+use ctopt_formats::check::Examined;
 use ctopt_formats::{Code, Warning};
 use ctopt_measure::process::{Failure, Invocation, Program};
 use ctopt_planner::words;
@@ -171,13 +171,13 @@ impl Conversation {
         finished.map_err(|failure| failed(&self.words, failure))
     }
 
-    pub fn source(&self) -> Source {
+    pub fn source(&self) -> Examined {
         let (inputs, input_bits) = match self.inputs {
             Inputs::Bytes { ref fixed } => ("bytes", 8 * fixed.len() as u64),
             Inputs::Exp { modulus_bits, .. } => ("exp", modulus_bits.into()),
             Inputs::Rsa { key_bits } => ("rsa", key_bits.into()),
         };
-        Source::Program {
+        Examined::Program {
             program: self.words.clone(),
             inputs: inputs.to_owned(),
             input_bits,

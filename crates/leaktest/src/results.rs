@@ -1,6 +1,6 @@
 //! All that a subject showed, and the verdict that follows.
 
-use ctopt_formats::check::{Check, Finding, Reason, Releases, Role, Source, Verdict};
+use ctopt_formats::check::{Check, Examined, Finding, Reason, Releases, Role, Verdict};
 use ctopt_formats::{Code, Tag, Unit, Warning};
 use ctopt_planner::words;
 use ctopt_timings::leak::MIN_SAMPLES_FOR_ANY_VERDICT;
@@ -19,7 +19,7 @@ pub struct Checked {
 /// All that a subject showed.
 #[derive(Clone, Debug)]
 pub struct Results {
-    pub source: Source,
+    pub source: Examined,
     pub comparisons: Vec<Comparison>,
     /// What the subject knows apart from its comparisons. A leak overrules them, and a doubt
     /// overrules all but a difference.
@@ -34,7 +34,7 @@ pub struct Results {
 }
 
 impl Results {
-    pub fn new(source: Source, comparisons: Vec<Comparison>) -> Self {
+    pub fn new(source: Examined, comparisons: Vec<Comparison>) -> Self {
         Self {
             source,
             comparisons,
@@ -185,7 +185,7 @@ mod tests {
             counts(Role::NullControl, 50, null),
             counts(Role::KnownLeak, 50, known),
         ];
-        let source = Source::File {
+        let source = Examined::File {
             file: String::new(),
             file_format: None,
         };

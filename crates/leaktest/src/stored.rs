@@ -1,6 +1,6 @@
 //! A stored plan, with its safety worked out again.
 
-use ctopt_formats::check::{Reason, Releases, Source};
+use ctopt_formats::check::{Examined, Reason, Releases};
 use ctopt_formats::costs::Blinding;
 use ctopt_formats::plan::{Candidate, Enforce, Plan};
 use ctopt_formats::{Code, Unit, Warning};
@@ -65,7 +65,7 @@ impl Stored {
     }
 
     /// The subject for a plan with flaws. No measurement could save it, so none is taken.
-    pub fn refuted(&self, source: Source) -> Box<dyn Subject> {
+    pub fn refuted(&self, source: Examined) -> Box<dyn Subject> {
         let mut results = Results::new(source, Vec::new());
         results.reason = Reason::UnsafePlan;
         (results.margin_bits, results.flaws) = (self.margin_bits, self.flaws.clone());

@@ -3,7 +3,7 @@
 use ctopt_formats::capacity::{Capacity, Row};
 use ctopt_planner::words::{self, Round};
 
-use super::chart::{Chart, Point, Series, Shape, extent};
+use super::chart::{Chart, Drawing, Point, Series, extent};
 use super::meaning::Meaning;
 use super::scale::Scale;
 use crate::render::capacity::label;
@@ -18,14 +18,14 @@ pub fn chart(capacity: &Capacity) -> Chart {
         Some(Series::new(
             name,
             Meaning::of_code(row.constant_time),
-            Shape::Line(points.collect()),
+            Drawing::Line(points.collect()),
         ))
     };
     let mut series: Vec<Series> = capacity.rows.iter().filter_map(line).collect();
     series.push(Series::new(
         "the load",
         Meaning::Mark,
-        Shape::Marks(vec![(
+        Drawing::Marks(vec![(
             capacity.load_per_s,
             words::rate(capacity.load_per_s, Round::Nearest),
         )]),
@@ -34,7 +34,7 @@ pub fn chart(capacity: &Capacity) -> Chart {
         Series::new(
             format!("the limit: {}", words::cost(limit as f64, capacity.unit)),
             Meaning::Mark,
-            Shape::Level(limit as f64, None),
+            Drawing::Level(limit as f64, None),
         )
     }));
 

@@ -20,10 +20,10 @@ pub struct Chart {
 pub struct Series {
     pub name: String,
     pub meaning: Meaning,
-    pub shape: Shape,
+    pub drawing: Drawing,
 }
 
-pub enum Shape {
+pub enum Drawing {
     /// Points joined by lines. One above the scale is an arrow at its top.
     Line(Vec<Point>),
     /// A staircase: each point's y holds as far as the next point's x. The second list gets symbols.
@@ -70,11 +70,11 @@ impl Point {
 }
 
 impl Series {
-    pub fn new(name: impl Into<String>, meaning: Meaning, shape: Shape) -> Self {
+    pub fn new(name: impl Into<String>, meaning: Meaning, drawing: Drawing) -> Self {
         Self {
             name: name.into(),
             meaning,
-            shape,
+            drawing,
         }
     }
 
@@ -88,7 +88,7 @@ impl Series {
         Self::new(
             format!("{kind}: {backend}"),
             Meaning::of_code(constant_time),
-            Shape::Line(points),
+            Drawing::Line(points),
         )
     }
 }

@@ -2,7 +2,7 @@
 
 use ctopt_bucketing::{Samples, Unit};
 
-use super::chart::{Chart, Series, Shape, extent};
+use super::chart::{Chart, Drawing, Series, extent};
 use super::meaning::Meaning;
 use super::scale::Scale;
 use ctopt_planner::words;
@@ -68,12 +68,12 @@ fn chart(
         tallest = bars.iter().fold(tallest, |tallest, bar| tallest.max(bar.2));
         beyond += more;
         // Where two colours overlapped, they would mix to a third.
-        let shape = if series.is_empty() {
-            Shape::Bars(bars)
+        let drawing = if series.is_empty() {
+            Drawing::Bars(bars)
         } else {
-            Shape::Outline(bars)
+            Drawing::Outline(bars)
         };
-        series.push(Series::new(name, meaning, shape));
+        series.push(Series::new(name, meaning, drawing));
     }
     let largest = extent(
         classes
@@ -119,7 +119,7 @@ pub fn with_boundaries(name: &str, samples: &Samples, boundaries: &[u64]) -> Cha
     let name = "release times, with headroom";
     chart
         .series
-        .push(Series::new(name, Meaning::Mark, Shape::Marks(marks)));
+        .push(Series::new(name, Meaning::Mark, Drawing::Marks(marks)));
     if !far.is_empty() {
         let far = words::list(
             far.into_iter()

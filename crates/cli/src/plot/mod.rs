@@ -14,7 +14,7 @@ mod scale;
 mod shapes;
 pub(crate) mod sweep;
 
-pub use chart::{Chart, Point, Series, Shape};
+pub use chart::{Chart, Drawing, Point, Series};
 pub(crate) use file::PlotFlag;
 pub use file::save;
 pub use meaning::Meaning;

@@ -6,7 +6,7 @@ use ctopt_formats::Code;
 use ctopt_formats::plan::{Candidate, Plan};
 use ctopt_planner::words::{self, Round};
 
-use super::chart::{Chart, Point, Series, Shape, extent};
+use super::chart::{Chart, Drawing, Point, Series, extent};
 use super::meaning::Meaning;
 use super::scale::Scale;
 use crate::render::plan::named;
@@ -49,7 +49,7 @@ pub fn chart(plan: &Plan) -> Chart {
         }
     };
     let mut series = Vec::from_iter(plan.baseline.iter().map(|baseline| {
-        let level = Shape::Level(baseline.mean_cost, baseline.mean_interval);
+        let level = Drawing::Level(baseline.mean_cost, baseline.mean_interval);
         Series::new(
             format!("constant time: {}", named(baseline)),
             Meaning::ConstantTime,
@@ -60,7 +60,7 @@ pub fn chart(plan: &Plan) -> Chart {
         Series::new(
             format!("padded leaky code: {backend}"),
             Meaning::Leaky,
-            Shape::Line(line.values().map(point).collect()),
+            Drawing::Line(line.values().map(point).collect()),
         )
     }));
     // Constant time has no buckets, so its ring stands to the left of them all.
@@ -74,7 +74,7 @@ pub fn chart(plan: &Plan) -> Chart {
         Series::new(
             format!("the choice: {}", named(choice)),
             Meaning::Mark,
-            Shape::Ring(Point::at(x, choice.mean_cost).labelled("chosen")),
+            Drawing::Ring(Point::at(x, choice.mean_cost).labelled("chosen")),
         )
     }));
 

@@ -5,7 +5,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 use super::canvas::{Canvas, Pixel};
-use super::chart::{Chart, Point, Shape};
+use super::chart::{Chart, Drawing, Point};
 use super::labels::{self, Corners, Label, Labels};
 
 /// Lines with more points than this get no symbols.
@@ -53,16 +53,16 @@ pub fn sample<B: DrawingBackend>(
 ) -> Result<()> {
     let colour = chart.series[index].meaning.colour();
     let (across, block) = ([(x, y), (x + 24, y)], [(x, y - 6), (x + 24, y + 6)]);
-    match &chart.series[index].shape {
-        Shape::Line(_) | Shape::Steps(..) => {
+    match &chart.series[index].drawing {
+        Drawing::Line(_) | Drawing::Steps(..) => {
             canvas.line(across, colour, 2)?;
             canvas.symbol((x + 12, y), symbol(chart, index), colour)
         }
-        Shape::Level(..) | Shape::Outline(_) => canvas.line(across, colour, 2),
-        Shape::Bars(_) => canvas.fill(block, colour.mix(BAR_OPACITY)),
-        Shape::Marks(_) => canvas.dashed(across, colour),
-        Shape::Spans(_) => canvas.fill(block, colour.mix(BAND_OPACITY)),
-        Shape::Ring(..) => canvas.ring((x + 12, y), 7, colour),
+        Drawing::Level(..) | Drawing::Outline(_) => canvas.line(across, colour, 2),
+        Drawing::Bars(_) => canvas.fill(block, colour.mix(BAR_OPACITY)),
+        Drawing::Marks(_) => canvas.dashed(across, colour),
+        Drawing::Spans(_) => canvas.fill(block, colour.mix(BAND_OPACITY)),
+        Drawing::Ring(..) => canvas.ring((x + 12, y), 7, colour),
     }
 }
 
@@ -70,7 +70,7 @@ pub fn sample<B: DrawingBackend>(
 fn symbol(chart: &Chart, index: usize) -> usize {
     let meaning = chart.series[index].meaning;
     (chart.series[..index].iter())
-        .filter(|earlier| earlier.meaning == meaning && matches!(earlier.shape, Shape::Line(_)))
+        .filter(|earlier| earlier.meaning == meaning && matches!(earlier.drawing, Drawing::Line(_)))
         .count()
 }
 
@@ -96,9 +96,9 @@ impl<B: DrawingBackend> Field<'_, B> {
     fn series(&mut self, index: usize) -> Result<()> {
         let (canvas, chart, [(left, top), (right, bottom)]) = (self.canvas, self.chart, self.frame);
         let colour = chart.series[index].meaning.colour();
-        match &chart.series[index].shape {
-            Shape::Line(points) => self.line(points, symbol(chart, index), colour)?,
-            Shape::Steps(corners, points) => {
+        match &chart.series[index].drawing {
+            Drawing::Line(points) => self.line(points, symbol(chart, index), colour)?,
+            Drawing::Steps(corners, points) => {
                 self.steps(corners, colour)?;
                 for point in points
                     .iter()
@@ -108,7 +108,7 @@ impl<B: DrawingBackend> Field<'_, B> {
                     self.labels.taken.push(subject);
                 }
             }
-            Shape::Bars(bars) => {
+            Drawing::Bars(bars) => {
                 for &(from, to, height) in bars {
                     let (x, y) = self.pixel(from, height);
                     // Even a single timing gets a bar that can be seen.
@@ -119,8 +119,8 @@ impl<B: DrawingBackend> Field<'_, B> {
                     canvas.fill(corners, colour.mix(BAR_OPACITY))?;
                 }
             }
-            Shape::Outline(bars) => self.outline(bars, colour)?,
-            &Shape::Level(y, interval) => {
+            Drawing::Outline(bars) => self.outline(bars, colour)?,
+            &Drawing::Level(y, interval) => {
                 let row = |y| self.pixel(0.0, y).1;
                 if let Some([low, high]) = interval {
                     canvas.fill(
@@ -132,7 +132,7 @@ impl<B: DrawingBackend> Field<'_, B> {
                 canvas.line([(left, y), (right, y)], colour, 2)?;
                 self.labels.taken.push([(left, y - 1), (right, y + 1)]);
             }
-            Shape::Marks(marks) => {
+            Drawing::Marks(marks) => {
                 for (x, text) in marks.iter().filter(|mark| chart.x.contains(mark.0)) {
                     let x = self.pixel(*x, 0.0).0;
                     canvas.dashed([(x, bottom), (x, top)], colour)?;
@@ -140,13 +140,13 @@ impl<B: DrawingBackend> Field<'_, B> {
                     self.label(Some(text), colour, [(x - 1, top + 2), (x + 1, top + 18)]);
                 }
             }
-            Shape::Spans(spans) => {
+            Drawing::Spans(spans) => {
                 for span in spans {
                     let [from, to] = span.map(|x| self.pixel(x, 0.0).0);
                     canvas.fill([(from, top), (to, bottom)], colour.mix(BAND_OPACITY))?;
                 }
             }
-            Shape::Ring(point) => {
+            Drawing::Ring(point) => {
                 let ((x, y), r) = (self.pixel(point.x, point.y), RING_RADIUS);
                 canvas.ring((x, y), r, colour)?;
                 self.label(

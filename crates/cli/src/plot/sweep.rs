@@ -5,7 +5,7 @@ use ctopt_formats::sweep::{self, Axis, Crossover, Sweep};
 use ctopt_planner::sweep::show;
 use ctopt_planner::words::{self, Round};
 
-use super::chart::{Chart, Point, Series, Shape, extent};
+use super::chart::{Chart, Drawing, Point, Series, extent};
 use super::meaning::Meaning;
 use super::scale::Scale;
 use crate::render::sweep::sentence;
@@ -77,25 +77,25 @@ pub fn chart(sweep: &Sweep) -> Chart {
 
     let mut series = Vec::new();
     if let Some(first) = baseline.first() {
-        let (name, shape) = match sweep.vary {
-            Axis::ReferenceBits => ("constant time".to_owned(), Shape::Line(baseline)),
+        let (name, drawing) = match sweep.vary {
+            Axis::ReferenceBits => ("constant time".to_owned(), Drawing::Line(baseline)),
             _ => (
                 format!(
                     "constant time, at {} bits",
                     first.label.as_deref().unwrap_or_default()
                 ),
-                Shape::Level(first.y, first.interval),
+                Drawing::Level(first.y, first.interval),
             ),
         };
-        series.push(Series::new(name, Meaning::ConstantTime, shape));
+        series.push(Series::new(name, Meaning::ConstantTime, drawing));
     }
     if !leaky.is_empty() {
-        let shape = if steps.is_empty() {
-            Shape::Line(leaky)
+        let drawing = if steps.is_empty() {
+            Drawing::Line(leaky)
         } else {
-            Shape::Steps(steps, leaky)
+            Drawing::Steps(steps, leaky)
         };
-        series.push(Series::new("padded leaky code", Meaning::Leaky, shape));
+        series.push(Series::new("padded leaky code", Meaning::Leaky, drawing));
     }
     series.extend(changes(sweep));
 
@@ -198,9 +198,9 @@ fn changes(sweep: &Sweep) -> Option<Series> {
             show(sweep.vary, crossover.value, Round::Down),
         )
     };
-    let shape = match sweep.vary {
-        Axis::ReferenceBits => Shape::Spans(sweep.crossovers.iter().filter_map(span).collect()),
-        _ => Shape::Marks(sweep.crossovers.iter().map(mark).collect()),
+    let drawing = match sweep.vary {
+        Axis::ReferenceBits => Drawing::Spans(sweep.crossovers.iter().filter_map(span).collect()),
+        _ => Drawing::Marks(sweep.crossovers.iter().map(mark).collect()),
     };
-    (!sweep.crossovers.is_empty()).then(|| Series::new("crossover", Meaning::Mark, shape))
+    (!sweep.crossovers.is_empty()).then(|| Series::new("crossover", Meaning::Mark, drawing))
 }

@@ -1,8 +1,8 @@
 //! The audit and the checks.
 
 use ctopt_formats::audit::Audit;
-use ctopt_formats::check::{Check, Source};
-use ctopt_planner::report::{Bearing, Dossier, Evidence, Outcome, bits};
+use ctopt_formats::check::{Check, Examined};
+use ctopt_planner::report::{Bearing, Dossier, Evidence, Standing, bits};
 use ctopt_planner::words::{self, Round, count, counted};
 use maud::{Markup, html};
 
@@ -28,11 +28,11 @@ pub fn section(dossier: &Dossier) -> Markup {
 
 fn card<D>(kind: &str, evidence: &Evidence<D>, undoubted: bool, body: Markup) -> Markup {
     let (tone, label) = match evidence.outcome {
-        Outcome::Failed => (Tone::Bad, "Failed"),
-        Outcome::Inconclusive => (Tone::Doubtful, "Inconclusive"),
-        Outcome::Passed if !evidence.counts() => (Tone::Doubtful, "Not counted"),
-        Outcome::Passed if undoubted => (Tone::Good, "Passed"),
-        Outcome::Passed => (Tone::Doubtful, "Passed, with a doubt"),
+        Standing::Failed => (Tone::Bad, "Failed"),
+        Standing::Inconclusive => (Tone::Doubtful, "Inconclusive"),
+        Standing::Passed if !evidence.counts() => (Tone::Doubtful, "Not counted"),
+        Standing::Passed if undoubted => (Tone::Good, "Passed"),
+        Standing::Passed => (Tone::Doubtful, "Passed, with a doubt"),
     };
     html! {
         article {
@@ -162,10 +162,10 @@ fn comparisons(check: &Check) -> Markup {
     )
 }
 
-fn subject(source: &Source) -> String {
+fn subject(source: &Examined) -> String {
     match source {
-        Source::File { file, .. } => format!("the timings in {file}"),
-        Source::Backend {
+        Examined::File { file, .. } => format!("the timings in {file}"),
+        Examined::Backend {
             backend,
             workload,
             key_bits,
@@ -177,7 +177,7 @@ fn subject(source: &Source) -> String {
             words::cell(backend, *key_bits),
             blinding.as_deref().unwrap_or("no")
         ),
-        Source::Program {
+        Examined::Program {
             program,
             inputs,
             input_bits,
@@ -188,7 +188,7 @@ fn subject(source: &Source) -> String {
                 words::for_shell(program)
             )
         }
-        Source::Url { url, requests, .. } => format!(
+        Examined::Url { url, requests, .. } => format!(
             "the service at `{url}`, with the requests {}",
             words::list(requests)
         ),

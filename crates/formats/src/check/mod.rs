@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Document, Tag, Unit, Warning};
 pub use comparison::{ClassSummary, Comparison, Decision, Method, Role, Statistics, Verdict};
-pub use source::{Finding, FindingKind, Releases, Source};
+pub use source::{Examined, Finding, FindingKind, Releases};
 
 /// The result of a leak test. Costs are in `unit`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,7 +38,7 @@ pub struct Check {
     pub resolution: Option<f64>,
     /// What was checked.
     #[serde(flatten)]
-    pub source: Source,
+    pub source: Examined,
     /// For a plan, the bits of security beyond its reference less any accepted loss, worked out
     /// again. Absent where the plan states no threat.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -11,7 +11,7 @@ use crate::plan::Enforce;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged)]
-pub enum Source {
+pub enum Examined {
     /// A file of timings.
     File {
         /// Its path.

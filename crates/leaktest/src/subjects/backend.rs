@@ -1,7 +1,7 @@
 //! Checking a backend as it would be deployed, with its blinding: that is where the leaks that
 //! remain are, in the unblinding for one.
 
-use ctopt_formats::check::{Reason, Role, Source};
+use ctopt_formats::check::{Examined, Reason, Role};
 use ctopt_formats::{Code, Unit, Warning};
 use ctopt_measure::{Interleaving, Meter};
 use ctopt_planner::Observer;
@@ -120,8 +120,8 @@ impl Subject for BackendSubject {
     }
 }
 
-pub fn source(spec: &Spec, meter: Meter, seed: u64) -> Source {
-    Source::Backend {
+pub fn source(spec: &Spec, meter: Meter, seed: u64) -> Examined {
+    Examined::Backend {
         backend: spec.backend.to_string(),
         workload: spec.workload.to_string(),
         key_bits: spec.key_bits,

@@ -1,6 +1,6 @@
 //! Checking a file of timings in two classes.
 
-use ctopt_formats::check::{Role, Source};
+use ctopt_formats::check::{Examined, Role};
 use ctopt_formats::{Code, Unit, Warning};
 use ctopt_timings::leak::{Design, Pairing};
 use ctopt_timings::{Interleaving, TwoClasses};
@@ -47,7 +47,7 @@ impl Subject for FileSubject {
         let mut test = Comparison::new("file", Role::Test, classes, observations.clone(), &design);
         test.divisor = divisor;
 
-        let source = Source::File {
+        let source = Examined::File {
             file: name.clone(),
             file_format: Some(timings.format.to_owned()),
         };

@@ -3,7 +3,7 @@
 //! The list follows from the game, so that a plan can't shorten it.
 
 use ctopt_formats::Unit;
-use ctopt_formats::check::{Check, Reason, Role, Source};
+use ctopt_formats::check::{Check, Examined, Reason, Role};
 use ctopt_formats::costs::Blinding;
 use ctopt_formats::plan::{Enforce, Plan};
 use ctopt_formats::report::Assumption;
@@ -11,7 +11,7 @@ use ctopt_formats::report::Status::{self, Enforced, NotMet, OnTrust, Tested};
 use ctopt_game::{Attack, Family, Review};
 
 use super::Dossier;
-use super::evidence::{Bearing, Evidence, Outcome};
+use super::evidence::{Bearing, Evidence, Standing};
 use crate::words::{self, Round};
 
 type Backing = (Status, String);
@@ -80,7 +80,7 @@ fn tested(
         Some(words::list(picked.map(|check| &check.file))).filter(|files| !files.is_empty())
     };
     let breached = files(&|check| {
-        check.outcome == Outcome::Failed && check.document.reason != Reason::UnsafePlan
+        check.outcome == Standing::Failed && check.document.reason != Reason::UnsafePlan
     });
     let passed = files(&|check| check.is_clean() && sharp(&check.document));
     (breached.map(|files| (NotMet, format!("A leak was found by {files}."))))
@@ -175,7 +175,7 @@ pub fn residual(dossier: &Dossier, enforce: Option<Enforce>) -> Assumption {
         let lateness_decided =
             (check.document.deciding.as_ref()).is_some_and(|test| !test.of_shares);
         check.bearing == Bearing::ThisPlan
-            && (check.outcome != Outcome::Failed
+            && (check.outcome != Standing::Failed
                 || (check.document.reason == Reason::ClassesDiffer && lateness_decided))
     };
     let residual = enforce.map_or(0.0, |enforce| enforce.residual_ns as f64);
@@ -229,8 +229,8 @@ fn of_code(dossier: &Dossier, review: &Review) -> Vec<Assumption> {
     };
     let of_proxy = |check: &Evidence<Check>| {
         check.bearing == Bearing::ThisPlan
-            && matches!(check.document.source, Source::Url { .. })
-            && (check.outcome != Outcome::Failed || check.document.reason == Reason::ClassesDiffer)
+            && matches!(check.document.source, Examined::Url { .. })
+            && (check.outcome != Standing::Failed || check.document.reason == Reason::ClassesDiffer)
     };
     let mut all = vec![
         assumption(

@@ -7,7 +7,7 @@ use ctopt_formats::report::Severity::{self, Note, Open, Stop};
 use ctopt_formats::report::{Concern, ConcernCode, Status};
 use ctopt_game::{Flaw, Review, ReviewError};
 
-use super::evidence::{Bearing, CODE, Evidence, Outcome};
+use super::evidence::{Bearing, CODE, Evidence, Standing};
 use super::{Dossier, bits};
 use crate::words;
 
@@ -169,7 +169,7 @@ fn of_another<D>(evidence: &Evidence<D>, title: &str) -> Option<Concern> {
 
 fn of_audit(audit: &Evidence<Audit>) -> Vec<Concern> {
     let mut all = Vec::from_iter(of_another(audit, "The audit is of another plan"));
-    if audit.outcome == Outcome::Failed {
+    if audit.outcome == Standing::Failed {
         let reasons = Vec::from_iter(
             audit
                 .document
@@ -202,11 +202,11 @@ fn of_check(check: &Evidence<Check>, dossier: &Dossier) -> Vec<Concern> {
         && check.document.releases.is_none()
         && check.document.flaws.is_empty();
     let (severity, code, title, message) = match (check.outcome, &check.bearing) {
-        (Outcome::Failed, Bearing::ItsCode) if unpadded => {
+        (Standing::Failed, Bearing::ItsCode) if unpadded => {
             let title = "Without padding the code leaks, as the plan expects";
             (Note, ConcernCode::LeaksUnpadded, title, found)
         }
-        (Outcome::Failed, Bearing::UsersCode) if unpadded => {
+        (Standing::Failed, Bearing::UsersCode) if unpadded => {
             let title = "A check without the plan found a leak";
             let message = format!(
                 "{found} The plan pays for times that follow the key, once inputs are blinded. It doesn't pay \
@@ -214,18 +214,18 @@ fn of_check(check: &Evidence<Check>, dossier: &Dossier) -> Vec<Concern> {
             );
             (Open, ConcernCode::LeaksUnpadded, title, message)
         }
-        (Outcome::Failed, Bearing::Other(differences))
+        (Standing::Failed, Bearing::Other(differences))
             if unpadded || differences.contains(&CODE) =>
         {
             let title = "A check of other code found a leak";
             (Open, ConcernCode::OtherCodeLeaks, title, found)
         }
-        (Outcome::Failed, _) => (Stop, ConcernCode::CheckFailed, "A check failed", found),
-        (Outcome::Inconclusive, _) => {
+        (Standing::Failed, _) => (Stop, ConcernCode::CheckFailed, "A check failed", found),
+        (Standing::Inconclusive, _) => {
             let title = "A check was inconclusive";
             (Open, ConcernCode::CheckInconclusive, title, found)
         }
-        (Outcome::Passed, Bearing::UsersCode)
+        (Standing::Passed, Bearing::UsersCode)
             if check.is_clean() && dossier.leaky_choice().is_none() =>
         {
             let title = "A check of your own code passed";
@@ -234,7 +234,7 @@ fn of_check(check: &Evidence<Check>, dossier: &Dossier) -> Vec<Concern> {
             );
             (Note, ConcernCode::CheckSubject, title, message)
         }
-        (Outcome::Passed, _) => {
+        (Standing::Passed, _) => {
             let Some(doubt) = check.doubts().next() else {
                 return all;
             };

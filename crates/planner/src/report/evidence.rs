@@ -1,7 +1,7 @@
 //! What an audit or a check found, and whether that was of this plan.
 
 use ctopt_formats::audit::Audit;
-use ctopt_formats::check::{Check, Reason, Role, Source, Verdict};
+use ctopt_formats::check::{Check, Examined, Reason, Role, Verdict};
 use ctopt_formats::plan::{Candidate, Plan};
 use ctopt_formats::{Code, Warning};
 use ctopt_game::Family;
@@ -21,14 +21,14 @@ pub struct Evidence<D> {
     /// The result.
     pub document: D,
     /// What it comes to.
-    pub outcome: Outcome,
+    pub outcome: Standing,
     /// What it is about.
     pub bearing: Bearing,
 }
 
 /// The worst of what a result says anywhere in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum Standing {
     /// It looked, and found nothing wrong.
     Passed,
     /// It could not say.
@@ -96,9 +96,9 @@ impl Evidence<Audit> {
         Self {
             file,
             outcome: if passed {
-                Outcome::Passed
+                Standing::Passed
             } else {
-                Outcome::Failed
+                Standing::Failed
             },
             bearing: bearing(Bearing::ThisPlan, facts),
             document: audit,
@@ -110,7 +110,7 @@ impl Evidence<Check> {
     pub(super) fn of_check(file: String, check: Check, plan: &Plan) -> Self {
         let choice = plan.choice.clone().unwrap_or_default();
         let (mut about, mut facts) = (Bearing::UsersCode, Vec::new());
-        if let Source::Backend {
+        if let Examined::Backend {
             backend,
             workload,
             key_bits,
@@ -124,7 +124,7 @@ impl Evidence<Check> {
                 ("key size", *key_bits == choice.key_bits),
             ]);
         }
-        if let Source::Program { inputs, .. } = &check.source {
+        if let Examined::Program { inputs, .. } = &check.source {
             let other_kind = match Family::find(&plan.key.family) {
                 Some(Family::Rsa) => "exp",
                 _ => "rsa",
@@ -158,8 +158,8 @@ impl Evidence<Check> {
     /// What it found, in a sentence or two: its `headline`, unless it contradicts itself.
     pub fn finding(&self, headline: Headline) -> String {
         let agrees = match self.document.reason.verdict() {
-            Verdict::NoLeakFound => self.outcome == Outcome::Passed,
-            Verdict::Inconclusive => self.outcome == Outcome::Inconclusive,
+            Verdict::NoLeakFound => self.outcome == Standing::Passed,
+            Verdict::Inconclusive => self.outcome == Standing::Inconclusive,
             Verdict::Leak => true,
         };
         match agrees {
@@ -185,12 +185,12 @@ impl Evidence<Check> {
 
     /// Whether it looked for a leak in this plan or its code, found none, and left no doubt.
     pub fn is_clean(&self) -> bool {
-        self.counts() && self.outcome == Outcome::Passed && self.doubts().next().is_none()
+        self.counts() && self.outcome == Standing::Passed && self.doubts().next().is_none()
     }
 }
 
 /// The worst of what a check says in its verdict, its reason and its findings.
-fn outcome(check: &Check) -> Outcome {
+fn outcome(check: &Check) -> Standing {
     let mut tests = check.tests.iter().filter(|test| test.role == Role::Test);
     let stated = [check.verdict, check.reason.verdict()];
     let found = !check.flaws.is_empty() || check.findings.iter().flatten().next().is_some();
@@ -200,11 +200,11 @@ fn outcome(check: &Check) -> Outcome {
         || stated.contains(&Verdict::Leak)
         || (is_pass && tests.any(|test| test.verdict == Verdict::Leak))
     {
-        Outcome::Failed
+        Standing::Failed
     } else if is_pass && check.samples > 0 {
-        Outcome::Passed
+        Standing::Passed
     } else {
-        Outcome::Inconclusive
+        Standing::Inconclusive
     }
 }
 

@@ -21,7 +21,7 @@ use ctopt_workloads::Backend;
 use crate::choice::check_backend;
 use crate::names::Named;
 use crate::words;
-pub use evidence::{Bearing, Evidence, Headline, Outcome};
+pub use evidence::{Bearing, Evidence, Headline, Standing};
 pub use security::{KeyLimit, Security};
 
 /// A plan with its evidence.

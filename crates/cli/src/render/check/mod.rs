@@ -4,7 +4,7 @@ mod sarif;
 mod tables;
 mod verdict;
 
-use ctopt_formats::check::{Check, ClassSummary, Releases, Source, Verdict};
+use ctopt_formats::check::{Check, ClassSummary, Examined, Releases, Verdict};
 use ctopt_formats::{Code, Unit};
 use ctopt_planner::words::{self, count, counted, percent};
 
@@ -77,12 +77,12 @@ pub fn title(check: &Check) -> String {
         Verdict::Inconclusive => "Inconclusive",
     };
     let subject = match &check.source {
-        Source::File { file, .. } => return format!("{verdict}: {file}"),
-        Source::Backend {
+        Examined::File { file, .. } => return format!("{verdict}: {file}"),
+        Examined::Backend {
             backend, key_bits, ..
         } => format!("{backend} at {key_bits} bits"),
-        Source::Program { program, .. } => words::for_shell(program),
-        Source::Url { url, .. } => url.clone(),
+        Examined::Program { program, .. } => words::for_shell(program),
+        Examined::Url { url, .. } => url.clone(),
     };
     let test = (check.deciding.as_ref()).map_or(String::new(), |test| format!(", {}", test.test));
     format!("{verdict}: {subject}{test}")
@@ -90,13 +90,13 @@ pub fn title(check: &Check) -> String {
 
 fn describe_source(check: &Check, text: &mut Text) {
     match &check.source {
-        Source::File { file, file_format } => {
+        Examined::File { file, file_format } => {
             let format = file_format
                 .as_ref()
                 .map_or(String::new(), |format| format!(" ({format})"));
             text.field("File", format!("{file}{format}"));
         }
-        Source::Backend {
+        Examined::Backend {
             backend,
             workload,
             key_bits,
@@ -117,7 +117,7 @@ fn describe_source(check: &Check, text: &mut Text) {
                 text.field("Meter", format!("{meter}{kernel}, with --seed {seed}"));
             }
         }
-        Source::Program {
+        Examined::Program {
             program,
             inputs,
             input_bits,
@@ -133,7 +133,7 @@ fn describe_source(check: &Check, text: &mut Text) {
                 text.field("Verified", counted(*verified, "result"));
             }
         }
-        Source::Url {
+        Examined::Url {
             url,
             requests,
             statuses,

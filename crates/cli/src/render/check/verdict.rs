@@ -1,6 +1,6 @@
 //! The verdict of `check` in a sentence or two, and what to do about it.
 
-use ctopt_formats::check::{Check, Method, Reason, Role, Source, Statistics, Verdict};
+use ctopt_formats::check::{Check, Examined, Method, Reason, Role, Statistics, Verdict};
 use ctopt_formats::{Code, Unit};
 use ctopt_planner::words::{Round, count, counted, percent};
 use ctopt_timings::leak::MIN_SAMPLES;
@@ -21,7 +21,7 @@ fn is_enforced(check: &Check) -> bool {
 }
 
 fn is_long_rsa(check: &Check) -> bool {
-    matches!(&check.source, Source::Program { inputs, input_bits: 1025.., .. } if inputs == "rsa")
+    matches!(&check.source, Examined::Program { inputs, input_bits: 1025.., .. } if inputs == "rsa")
 }
 
 pub fn warns(check: &Check, code: Code) -> bool {
@@ -159,8 +159,8 @@ fn difference(check: &Check) -> String {
         return "the classes differ.".to_owned();
     };
     let mut classes = test.classes.each_ref().map(|class| match check.source {
-        Source::File { .. } => format!("operations of class `{}`", class.name),
-        Source::Url { .. } => format!("replies to {}", class.name),
+        Examined::File { .. } => format!("operations of class `{}`", class.name),
+        Examined::Url { .. } => format!("replies to {}", class.name),
         _ => format!("operations on {}", class.name),
     });
     let mut interval = by.interval;
@@ -207,8 +207,8 @@ fn difference(check: &Check) -> String {
 
 pub fn advice(check: &Check) -> String {
     let (file, url) = (
-        matches!(check.source, Source::File { .. }),
-        matches!(check.source, Source::Url { .. }),
+        matches!(check.source, Examined::File { .. }),
+        matches!(check.source, Examined::Url { .. }),
     );
     let advice = match check.reason {
         Reason::Overrun => {

@@ -8,7 +8,7 @@ mod releaser;
 mod tests;
 
 use ctopt_bucketing::{Padder, SystemClock};
-use ctopt_formats::check::{Reason, Releases, Source};
+use ctopt_formats::check::{Examined, Reason, Releases};
 use ctopt_formats::plan::Plan;
 use ctopt_formats::{Document, costs};
 use ctopt_game::{Family, Keys};
@@ -34,7 +34,7 @@ const LATE_NS: u64 = 50_000;
 pub fn open(plan: &Plan, seed: u64, observer: &mut dyn Observer) -> Result<Box<dyn Subject>> {
     let stored = Stored::read(plan)?;
     if !stored.flaws.is_empty() {
-        return Ok(stored.refuted(Source::Backend {
+        return Ok(stored.refuted(Examined::Backend {
             backend: stored.choice.backend.clone(),
             workload: plan.workload.clone(),
             key_bits: stored.choice.key_bits,
@@ -152,7 +152,7 @@ impl Subject for PaddedSubject {
     }
 }
 
-fn judge(stored: &Stored, source: Source, all: &[Release]) -> Results {
+fn judge(stored: &Stored, source: Examined, all: &[Release]) -> Results {
     let buckets = stored.choice.boundaries.len();
     let fresh = || (all.iter().filter(|release| release.job == FRESH)).map(|release| release.times);
     let in_bucket = |bucket| fresh().filter(|times| times.bucket == bucket).count() as u64;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ctopt_formats::check::{Reason, Releases, Role, Source};
+use ctopt_formats::check::{Examined, Reason, Releases, Role};
 
 use ctopt_formats::{Code, Unit, Warning};
 use ctopt_planner::words;
@@ -81,8 +81,8 @@ impl Replies {
         statuses
     }
 
-    pub fn source(&self) -> Source {
-        Source::Url {
+    pub fn source(&self) -> Examined {
+        Examined::Url {
             url: self.url.clone(),
             requests: self.names.clone(),
             statuses: self.statuses(),
