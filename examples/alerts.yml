@@ -22,6 +22,15 @@ groups:
         annotations:
           summary: Over 10% of replies are not in the buckets that the plan expects. Record again for the next key.
 
+      # The ceiling's bucket is one of these. Far fewer replies there than count as a drift grow the queue.
+      - alert: CtoptStalling
+        expr: |
+          sum by (job) (rate(ctopt_released_total[10m]) and on (job, bucket) ctopt_planned_share == 0)
+            / sum by (job) (rate(ctopt_released_total[10m])) > 0.001
+        for: 10m
+        annotations:
+          summary: Over 0.1% of replies are in buckets that the plan expects to be empty. Give the service cores of its own, or more headroom.
+
       - alert: CtoptKeyNearItsEnd
         expr: |
           min by (job) (ctopt_key_expires_seconds) < 7 * 86400

@@ -17,7 +17,7 @@ const LONGEST_LEAD: Duration = Duration::from_micros(400);
 /// requests: long when the cores are asleep, and short when they are awake and needed.
 const GAP_PER_LEAD: u32 = 8;
 
-/// With a shorter mean gap the lead is the shortest. Even that takes the proxy to 0.22 of a core at
+/// With a shorter mean gap the lead is the shortest. Even that takes the proxy to a fifth of a core at
 /// 1,000 requests a second.
 const BUSY_GAP: Duration = Duration::from_micros(1500);
 

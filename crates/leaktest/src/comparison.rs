@@ -88,6 +88,7 @@ impl Comparison {
         let varies = means.effect_interval[0] < means.effect_interval[1];
         let least = detectable.map(|own| if varies { own.max(floor) } else { floor }.min(1.0));
         (this.analysis.detectable, this.analysis.detectable_mean) = (least, least);
+        (this.analysis.ruled_out, this.analysis.ruled_out_mean) = (least, least);
         this.of_shares = true;
         this
     }
@@ -102,7 +103,7 @@ impl Comparison {
 
     /// Whether a shift of this size would have shown.
     pub fn resolves(&self, size: f64) -> bool {
-        let least = self.analysis.detectable;
+        let least = self.analysis.ruled_out;
         self.of_shares || least.is_some_and(|least| least / self.divisor <= size)
     }
 
@@ -165,6 +166,8 @@ impl Comparison {
             shift_interval: ranks.map(|test| test.interval.map(cost)),
             detectable: self.analysis.detectable.map(cost),
             detectable_mean: self.analysis.detectable_mean.map(cost),
+            ruled_out: self.analysis.ruled_out.map(cost),
+            ruled_out_mean: self.analysis.ruled_out_mean.map(cost),
             decided_by: self.analysis.deciding.map(decision),
             classes: [0, 1].map(|class| ClassSummary {
                 name: self.classes[class].clone(),

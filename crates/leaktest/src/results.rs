@@ -120,7 +120,7 @@ impl Results {
     fn rare_delays(&self, unit: Unit, size: f64) -> Option<Warning> {
         let of_costs = self.with_role(Role::Test).filter(|test| !test.of_shares);
         let least = of_costs
-            .filter_map(|test| Some(test.analysis.detectable_mean? / test.divisor))
+            .filter_map(|test| Some(test.analysis.ruled_out_mean? / test.divisor))
             .reduce(f64::max)?;
         (least > size && self.reason(Some(size)) == Reason::NoDifference).then(|| {
             let message = format!(

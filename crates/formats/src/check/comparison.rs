@@ -75,6 +75,11 @@ pub struct Statistics {
     pub detectable: Option<f64>,
     /// The same for an effect of any shape, such as a delay in a few operations.
     pub detectable_mean: Option<f64>,
+    /// The least shift that a pass rules out. It is `detectable`, except under an enforced plan:
+    /// there the shift that was seen takes the place of the residual, if it is less.
+    pub ruled_out: Option<f64>,
+    /// The same for an effect of any shape.
+    pub ruled_out_mean: Option<f64>,
     /// The statistical test that told the classes apart or, if none did, the most sensitive. Null
     /// with under two samples in a class.
     pub decided_by: Option<Decision>,

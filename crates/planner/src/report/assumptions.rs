@@ -185,9 +185,9 @@ pub fn residual(dossier: &Dossier, enforce: Option<Enforce>) -> Assumption {
             .peekable();
         tests.peek().is_some()
             && tests.all(|test| {
-                test.statistics
-                    .detectable
-                    .is_some_and(|least| least <= residual)
+                [test.statistics.ruled_out, test.statistics.ruled_out_mean]
+                    .iter()
+                    .all(|least| least.is_some_and(|least| least <= residual))
             })
     };
     let backing = tested(

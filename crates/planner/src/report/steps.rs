@@ -50,7 +50,7 @@ fn remedy(dossier: &Dossier, concern: &ConcernCode) -> Option<&'static str> {
             "Repeat each check that left a doubt, as its advice under Evidence says."
         }
         ResidualUnresolved => {
-            "Check the plan again on an idle machine, with `--resolution` set to the plan's residual and a longer `--time-budget`."
+            "Check the plan again on an idle machine, with a longer `--time-budget`, and with no `--resolution` to stop it early."
         }
         OtherPlan => {
             "Audit or check this very plan, and attach those results in place of the others."

@@ -58,6 +58,11 @@ pub struct Analysis {
     pub detectable: Option<f64>,
     /// The same for a difference of means of any shape, such as a delay in a few values.
     pub detectable_mean: Option<f64>,
+    /// The least shift that a pass rules out. It is `detectable`, with the shift that was seen in
+    /// place of the tolerance where that is less.
+    pub ruled_out: Option<f64>,
+    /// The same for a difference of means.
+    pub ruled_out_mean: Option<f64>,
 }
 
 /// Runs the t-tests of [`compare`](super::compare) and two paired rank tests, which see through a
@@ -114,6 +119,9 @@ pub fn analyse(observations: &[(Class, u64)], design: &Design) -> Analysis {
     };
     let own = |test: &Evidence| Some(test.detectable?.max(least?));
     let reach = |test: Option<&Evidence>| Some(own(test?)? + design.tolerance as f64);
+    let ruled_out = |test: Option<&Evidence>| {
+        Some(own(test?)? + test?.estimate.abs().min(design.tolerance as f64))
+    };
     Analysis {
         verdict,
         coarse: grain == Grain::Coarse,
@@ -125,6 +133,8 @@ pub fn analyse(observations: &[(Class, u64)], design: &Design) -> Analysis {
         }),
         detectable: reach(keenest),
         detectable_mean: reach(tests.first()),
+        ruled_out: ruled_out(keenest),
+        ruled_out_mean: ruled_out(tests.first()),
     }
 }
 

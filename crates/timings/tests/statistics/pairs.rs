@@ -139,3 +139,20 @@ fn extreme_values_and_tiny_samples_give_finite_figures() {
         }
     }
 }
+
+#[test]
+fn no_shift_within_the_tolerance_is_said_to_be_ruled_out() {
+    let mut design = Design::new(Unit::Ns, Pairing::Neighbours);
+    design.tolerance = 10_000;
+    for shift in [0.0, 3000.0, -3000.0, 9900.0] {
+        let analysis = analyse(&drifting(1000, shift), &design);
+        let beyond = analysis.ruled_out.unwrap() - f64::abs(shift);
+        assert!((0.0..2500.0).contains(&beyond), "{shift}: {beyond}");
+        assert!(analysis.ruled_out_mean.unwrap() > 50_000.0);
+    }
+    let strict = in_turns(&drifting(1000, 100.0));
+    assert_eq!(
+        (strict.ruled_out, strict.ruled_out_mean),
+        (strict.detectable, strict.detectable_mean)
+    );
+}

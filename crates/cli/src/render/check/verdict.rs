@@ -149,6 +149,14 @@ fn sensitivity(check: &Check) -> String {
     if let Some(share) = worst(true, |test| test.detectable) {
         sentence += &format!(". So would {share} of the replies changing their bucket or status");
     }
+    if is_enforced(check)
+        && let Some(shift) = worst(false, |test| test.ruled_out)
+        && let Some(mean) = worst(false, |test| test.ruled_out_mean)
+    {
+        sentence += &format!(
+            ". Residual or not, the samples rule out a shift of {shift}, and {mean} in the mean"
+        );
+    }
     sentence + "."
 }
 

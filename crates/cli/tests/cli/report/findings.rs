@@ -157,7 +157,14 @@ fn evidence_counts_only_where_it_passed_and_is_of_this_plan() {
         ),
         (
             "check.json",
-            "/tests/0/detectable",
+            "/tests/0/ruled_out",
+            json!(10_001),
+            "residual-unresolved",
+            "on-trust",
+        ),
+        (
+            "check.json",
+            "/tests/0/ruled_out_mean",
             json!(10_001),
             "residual-unresolved",
             "on-trust",

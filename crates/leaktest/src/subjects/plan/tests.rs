@@ -124,6 +124,19 @@ fn lateness_that_follows_the_work_is_a_leak_beyond_the_residual() {
 }
 
 #[test]
+fn a_resolution_as_fine_as_the_residual_is_reached_unless_the_lateness_moves_that_far() {
+    let at = |spin, resolution| {
+        let all = simulate([1000, 1800, 2500], spin, Duration::MAX);
+        (judged(&stored(Some(10_000)), &all).2).reason(Some(resolution))
+    };
+    assert_eq!(at(SPIN, 10_000.0), Reason::NoDifference);
+    assert_eq!(at(SPIN, 100.0), Reason::NoDifference);
+    // With no spin, the lateness follows the work by 8 µs.
+    assert_eq!(at(Duration::ZERO, 10_000.0), Reason::NoDifference);
+    assert_eq!(at(Duration::ZERO, 8000.0), Reason::ResolutionNotReached);
+}
+
+#[test]
 fn an_overrun_on_any_key_fails_a_plan_that_has_no_deadline() {
     let all = simulate([2100, 2800, 4100], SPIN, Duration::MAX);
     let (reason, codes, results) = judged(&stored(None), &all);
