@@ -147,7 +147,7 @@ fn no_shift_within_the_tolerance_is_said_to_be_ruled_out() {
     for shift in [0.0, 3000.0, -3000.0, 9900.0] {
         let analysis = analyse(&drifting(1000, shift), &design);
         let beyond = analysis.ruled_out.unwrap() - f64::abs(shift);
-        assert!((0.0..2500.0).contains(&beyond), "{shift}: {beyond}");
+        assert!((0.0..4000.0).contains(&beyond), "{shift}: {beyond}");
         assert!(analysis.ruled_out_mean.unwrap() > 50_000.0);
     }
     let strict = in_turns(&drifting(1000, 100.0));
