@@ -147,6 +147,7 @@ impl Enforcer {
         match attempt.await {
             Ok(released) => Ok(released.received_at(self.0.timer.now())),
             Err(refusal) => {
+                self.0.slow_a_flood(refusal).await;
                 self.0.metrics.count_refusal(refusal);
                 self.0.gate.pass().await;
                 Err(refusal)
@@ -233,6 +234,13 @@ impl Core {
         }
         self.timetable()?;
         (self.allowance().and_then(Allowance::refusal)).map_or(Ok(()), Err)
+    }
+
+    /// Delays a refusal for the rate while clients compete for it. No slot may be held meanwhile.
+    pub(crate) async fn slow_a_flood(&self, refusal: Refusal) {
+        if let (Refusal::Rate { .. }, Some(rate)) = (refusal, &self.rate) {
+            rate.pause_if_shared().await;
+        }
     }
 
     pub(crate) fn allowance(&self) -> Option<&Allowance> {

@@ -27,6 +27,10 @@ const FORGET_EVERY: Duration = Duration::from_millis(100);
 /// How long after two clients were last busy together the rate still counts as shared.
 const SHARED_FOR: Duration = Duration::from_secs(10);
 
+/// The longest that a refusal waits while the rate is shared. A client who was refused at once would
+/// ask again at once, and its refusals would fill the cores that the others' replies need.
+const LONGEST_PAUSE: Duration = Duration::from_millis(500);
+
 /// The key's allowance, and each client's part of its rate.
 #[derive(Debug)]
 pub(crate) struct SharedRate {
@@ -88,6 +92,13 @@ impl SharedRate {
         let mut state = lock(&self.state);
         state.all_paid_up_at = state.all_paid_up_at.max(asked) + self.interval;
         Ok(())
+    }
+
+    /// Waits for a random time, so that a flood's connections don't all come back together.
+    pub(crate) async fn pause_if_shared(&self) {
+        if Instant::now() < lock(&self.state).shared_until {
+            tokio::time::sleep(LONGEST_PAUSE.mul_f64(rand::random())).await;
+        }
     }
 
     /// Counts a query against the client's part, if it is within that. Returns whether it may wait

@@ -88,7 +88,10 @@ where
             let refusal = match filter.read_request(request, |_| Ok(())).await {
                 Ok(request) => match run(&layer, client, inner, request).await {
                     Ok(release) => return Ok(*release),
-                    Err(refusal) => replies::refused(refusal, enforcer),
+                    Err(refusal) => {
+                        enforcer.0.slow_a_flood(refusal).await;
+                        replies::refused(refusal, enforcer)
+                    }
                 },
                 Err(bad) => bad.reply(version, enforcer),
             };

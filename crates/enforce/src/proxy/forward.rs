@@ -65,6 +65,7 @@ impl Forwarder {
                 if let (Refusal::Upstream, Some(recorder)) = (refusal, &self.recorder) {
                     recorder.add_unsent();
                 }
+                self.enforcer.0.slow_a_flood(refusal).await;
                 Answer::Other(replies::refused(refusal, &self.enforcer))
             }
         }

@@ -84,6 +84,24 @@ fn a_client_that_floods_leaves_another_its_share_of_the_rate() {
 }
 
 #[test]
+fn refusals_slow_a_flood_while_another_client_is_busy() {
+    let sandbox = with_ledger("--key-lifetime 365days --access-rate 2/s");
+    let proxy = Running::start(&sandbox, &format!("{SERVE} --client-header x-client"));
+    let is_refused = |client: &str| {
+        let request = format!("GET / HTTP/1.0\r\nX-Client: {client}\r\n\r\n");
+        read(proxy.send("Listening on", &request)).contains(" 429 ")
+    };
+    while !is_refused("flood") {}
+    is_refused("honest");
+    // Thirteen pauses of up to half a second fit in half a second less than once in 10^9 times.
+    let (start, mut refusals) = (Instant::now(), 0);
+    while start.elapsed() < Duration::from_millis(500) {
+        refusals += usize::from(is_refused("flood"));
+    }
+    assert!(refusals <= 13, "{refusals}");
+}
+
+#[test]
 fn idle_connections_take_no_file_from_the_ledger_the_metrics_or_a_new_client() {
     let sandbox = with_ledger(YEAR);
     let start = |arguments: &str| in_shell(&sandbox, "ulimit -n 100", arguments);
