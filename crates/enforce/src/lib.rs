@@ -27,6 +27,7 @@ mod slots;
 mod threads;
 mod timer;
 mod timetable;
+mod warm_up;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

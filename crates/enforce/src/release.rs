@@ -59,6 +59,9 @@ pub struct Released<T> {
     /// When the caller got the outcome. It is never below `drawn`.
     pub actual: Duration,
     started: Instant,
+    /// When the proxy writes the reply.
+    #[cfg_attr(not(feature = "proxy"), expect(dead_code))]
+    pub(crate) write_at: Instant,
 }
 
 impl<T> Released<T> {
@@ -170,13 +173,14 @@ impl<T: Send + 'static> Running<T> {
                 None => bucket += 1,
             }
         };
-        timer.wait_until(self.started + drawn, lead).await;
+        let write_at = timer.wait_for_release(self.started + drawn, lead).await;
         Released {
             outcome,
             bucket,
             drawn,
             actual: timer.now() - self.started,
             started: self.started,
+            write_at,
         }
     }
 
@@ -211,6 +215,7 @@ impl<T: Send + 'static> Running<T> {
             drawn,
             actual: self.started.elapsed(),
             started: self.started,
+            write_at: self.started,
         }
     }
 }

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use tokio::sync::oneshot;
 
 use crate::lock;
+use crate::warm_up::WarmUp;
 
 /// How long before its moment a task is woken, at least and at most. A lead must cover two wake-ups,
 /// the timer's and the task's. On an idle virtual machine each takes about 50 µs, and 160 µs once in
@@ -31,6 +32,10 @@ const LONGEST_GAP: Duration = Duration::from_millis(20);
 /// 2 µs, and would round the release to that.
 const SPIN: Duration = Duration::from_micros(5);
 
+/// How long after its release a reply is written, when the cores have been idle. On cold caches its
+/// way to the socket takes 10 to 20 µs, of which 2 depend on the work. This wait hides that time.
+const HAND_OVER: Duration = Duration::from_micros(50);
+
 /// Wakes tasks from a thread of its own, which ends when this is dropped.
 pub(crate) struct Timer(Arc<Shared>);
 
@@ -38,6 +43,8 @@ pub(crate) struct Timer(Arc<Shared>);
 struct Shared {
     alarms: Mutex<Alarms>,
     changed: Condvar,
+    /// Absent where this process can't use TCP on loopback.
+    warm_up: Option<WarmUp>,
     /// The present moment, if the clock is simulated.
     simulated: Option<Mutex<Instant>>,
 }
@@ -54,7 +61,10 @@ struct Alarms {
 
 impl Timer {
     pub(crate) fn start() -> io::Result<Self> {
-        let shared = Arc::<Shared>::default();
+        let shared = Arc::new(Shared {
+            warm_up: WarmUp::open().ok(),
+            ..Shared::default()
+        });
         let timer = Self(Arc::clone(&shared));
         let thread = std::thread::Builder::new().name("ctopt-timer".into());
         thread.spawn(move || shared.ring_until_stopped())?;
@@ -127,6 +137,25 @@ impl Timer {
         while self.now() + SPIN < moment {
             tokio::task::yield_now().await;
         }
+        self.spin_until(moment);
+    }
+
+    /// Returns at `moment`, with the time at which to write the reply to its socket.
+    ///
+    /// The lead is the shortest only when releases follow each other closely. They then keep the
+    /// caches warm by themselves.
+    pub(crate) async fn wait_for_release(&self, moment: Instant, lead: Duration) -> Instant {
+        self.sleep_until_near(moment, lead).await;
+        let is_cold = lead > SHORTEST_LEAD;
+        if is_cold && let Some(warm_up) = &self.0.warm_up {
+            warm_up.run();
+        }
+        self.wait_until(moment, lead).await;
+        if is_cold { moment + HAND_OVER } else { moment }
+    }
+
+    /// Keeps the thread until `moment`.
+    pub(crate) fn spin_until(&self, moment: Instant) {
         // No `spin_loop` hint: it coarsens the readings, and invites a hypervisor to take the core.
         while self.now() < moment {}
     }
@@ -183,6 +212,16 @@ mod tests {
             let [gap, dither] = [gap_us, dither_us].map(Duration::from_micros);
             let leads = Vec::from_iter((0..100).map(|n| timer.lead(start + n * gap, dither)));
             assert_eq!(leads[99].as_micros(), lead_us);
+        }
+    }
+
+    #[tokio::test]
+    async fn a_reply_is_written_a_fixed_time_after_its_release_unless_the_server_is_busy() {
+        let timer = Timer::start().unwrap();
+        for (lead, wait) in [(LONGEST_LEAD, HAND_OVER), (SHORTEST_LEAD, Duration::ZERO)] {
+            let moment = Instant::now() + Duration::from_millis(2);
+            assert_eq!(timer.wait_for_release(moment, lead).await, moment + wait);
+            assert!(Instant::now() >= moment);
         }
     }
 }

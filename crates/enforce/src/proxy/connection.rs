@@ -31,8 +31,8 @@ const HTTP2_REFUSAL: &[u8] = b"HTTP/1.1 505 HTTP Version Not Supported\r\n\
 
 /// What a request gets.
 pub(super) enum Answer {
-    /// A reply that the enforcer has just released, and that leaves at once.
-    Release(Reply),
+    /// A reply that the enforcer has just released, and the moment at which to write it.
+    Release(Reply, Instant),
     /// Any other, which leaves with the next release.
     Other(Reply),
 }
@@ -62,7 +62,8 @@ pub(super) enum Phase {
     Busy,
     /// A reply with a body of this length is ready.
     Replying {
-        is_release: bool,
+        /// When to write it, if it is a release.
+        write_at: Option<Instant>,
         length: usize,
     },
     /// The client has stopped taking its reply. Taking a little gains it no time.
@@ -177,13 +178,15 @@ impl Connection {
     }
 
     fn begin_reply(&self, answer: Answer) -> Response<Full<Bytes>> {
-        let is_release = matches!(answer, Answer::Release(_));
-        let (Answer::Release(mut reply) | Answer::Other(mut reply)) = answer;
+        let (mut reply, write_at) = match answer {
+            Answer::Release(reply, write_at) => (reply, Some(write_at)),
+            Answer::Other(reply) => (reply, None),
+        };
         if self.commons.is_shedding.load(Relaxed) {
             replies::close_after(&mut reply);
         }
         let length = reply.body().size_hint().lower() as usize;
-        self.enter(Phase::Replying { is_release, length });
+        self.enter(Phase::Replying { write_at, length });
         *reply
     }
 }

@@ -16,7 +16,6 @@ use super::connection::{Answer, Connection, Phase};
 use super::record::Recorder;
 use super::upstream::Upstream;
 use crate::http::filter::{BadRequest, Filter, WholeRequest};
-use crate::http::replies::Reply;
 use crate::http::{Rules, replies};
 use crate::slot::Slot;
 use crate::{Client, Enforcer, Outcome, Refusal, Released};
@@ -60,7 +59,7 @@ impl Forwarder {
         };
         connection.enter(Phase::Busy);
         match self.forward(client, request).await {
-            Ok(reply) => Answer::Release(reply),
+            Ok(release) => release,
             Err(refusal) => {
                 if let (Refusal::Upstream, Some(recorder)) = (refusal, &self.recorder) {
                     recorder.add_unsent();
@@ -104,7 +103,7 @@ impl Forwarder {
         self: &Arc<Self>,
         client: Client,
         request: WholeRequest,
-    ) -> Result<Reply, Refusal> {
+    ) -> Result<Answer, Refusal> {
         let slot = Slot::acquire(&self.enforcer.0, client).await?;
         let link = self.upstream.link().await.ok_or(Refusal::Upstream)?;
         let query = match slot.take_query().await {
@@ -127,7 +126,7 @@ impl Forwarder {
                 recorder.add(released.drawn, reply.status(), body_bytes);
             }
             let unfit = link.flatten().and_then(|link| this.upstream.put_back(link));
-            (reply, unfit)
+            (Answer::Release(reply, released.write_at), unfit)
         };
         slot.run(query, work, at_release).await
     }

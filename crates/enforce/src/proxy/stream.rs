@@ -47,14 +47,23 @@ impl GatedStream {
     }
 
     fn poll_gate(&mut self, phase: Phase, context: &mut Context<'_>) -> Poll<()> {
-        let is_release = matches!(phase, Phase::Replying { is_release, .. } if is_release);
-        if let Some(enforcer) = &self.connection.commons.enforcer
-            && !(is_release || self.is_writing)
-        {
-            self.opening = (self.opening.take()).or_else(|| enforcer.0.gate.next_opening());
-            if let Some(opening) = &mut self.opening {
-                ready!(opening.as_mut().poll(context));
+        match (&self.connection.commons.enforcer, phase) {
+            (
+                Some(enforcer),
+                Phase::Replying {
+                    write_at: Some(moment),
+                    ..
+                },
+            ) => {
+                enforcer.0.timer.spin_until(moment);
             }
+            (Some(enforcer), _) if !self.is_writing => {
+                self.opening = (self.opening.take()).or_else(|| enforcer.0.gate.next_opening());
+                if let Some(opening) = &mut self.opening {
+                    ready!(opening.as_mut().poll(context));
+                }
+            }
+            _ => {}
         }
         (self.opening, self.is_writing) = (None, true);
         Poll::Ready(())
