@@ -4,6 +4,7 @@ use ctopt_formats::check::{Check, Examined, Reason, Role, Verdict};
 use ctopt_formats::{Code, Tag, Unit, Warning};
 
 use crate::comparison::Compared;
+use crate::error::Result;
 
 /// The shift that a pass must rule out, in ns, cycles or instructions, unless the user or a plan
 /// names another. Crosby, Wallach and Riedi's remote attacker resolves 100 ns over a local network.
@@ -160,6 +161,21 @@ impl Results {
             .reduce(|best, test| if rank(test) > rank(best) { test } else { best })
     }
 
+    /// Runs a second test if this one passed. The first that does not pass stands for both.
+    pub fn and_then(mut self, second: impl FnOnce() -> Result<Self>) -> Result<Self> {
+        if self.reason().verdict() != Verdict::NoLeakFound {
+            return Ok(self);
+        }
+        let second = second()?;
+        if second.reason().verdict() != Verdict::NoLeakFound {
+            return Ok(second);
+        }
+        self.comparisons.extend(second.comparisons);
+        let both = self.check.seconds.zip(second.check.seconds);
+        self.check.seconds = both.map(|(first, second)| first + second);
+        Ok(self)
+    }
+
     pub fn conclude(self) -> Checked {
         let (mut document, deciding) = (self.check.clone(), self.deciding());
         document.reason = self.reason();
@@ -286,6 +302,24 @@ mod tests {
             let mut results = results(tests, null, 9);
             results.check.reason = Reason::EqualTraces;
             assert_eq!(results.reason(), reason);
+        }
+    }
+
+    #[test]
+    fn two_tests_pass_only_if_both_do() {
+        let (same, differ, few) = ((50, 0), (50, 7), (3, 0));
+        for (first, second, reason, comparisons) in [
+            (same, same, Reason::NoDifference, 8),
+            (same, differ, Reason::ClassesDiffer, 4),
+            (same, few, Reason::TooFewSamples, 4),
+            (differ, same, Reason::ClassesDiffer, 4),
+        ] {
+            let both = results([first; 2], 0, 9).and_then(|| Ok(results([second; 2], 0, 9)));
+            let both = both.unwrap();
+            assert_eq!(
+                (both.reason(), both.comparisons.len()),
+                (reason, comparisons)
+            );
         }
     }
 

@@ -7,7 +7,6 @@
 //! its own samples. It fails if an idle machine is shown to miss a target.
 
 mod in_process;
-mod over_http;
 mod summary;
 
 use std::process::ExitCode;
@@ -22,7 +21,7 @@ const DEFAULT_DITHER: Duration = Duration::from_micros(200);
 const TARGET_SHIFT_US: f64 = 2.0;
 const TARGET_P99_US: f64 = 100.0;
 
-const SCENES: [&str; 6] = ["idle", "floor", "narrow", "loaded", "overloaded", "proxy"];
+const SCENES: [&str; 5] = ["idle", "floor", "narrow", "loaded", "overloaded"];
 
 /// One bucket, and a deadline that catches work which a stall has pushed out of it.
 fn enforcer(bucket: Duration, dither: Duration, slots: u16) -> Enforcer {
@@ -52,8 +51,7 @@ fn measure(scene: &str, rounds: usize) -> Samples {
         "floor" => in_process::lateness(DITHER_FLOOR, Load::None, rounds),
         "narrow" => in_process::lateness(DITHER_FLOOR / 10, Load::None, rounds),
         "loaded" => in_process::lateness(DEFAULT_DITHER, Load::Requests, rounds),
-        "overloaded" => in_process::lateness(DEFAULT_DITHER, Load::EveryCore, rounds),
-        _ => over_http::replies(rounds),
+        _ => in_process::lateness(DEFAULT_DITHER, Load::EveryCore, rounds),
     }
 }
 

@@ -79,7 +79,8 @@ pub struct Statistics {
     /// The same for an effect of any shape, such as a delay in a few operations.
     pub detectable_mean: Option<f64>,
     /// The least shift that a pass rules out. It is `detectable`, except under an enforced plan:
-    /// there the shift that was seen takes the place of the residual, if it is less.
+    /// there the shift that was seen takes the place of the residual, if it is less. It also
+    /// covers the mean of the differences within pairs, with the outer 5% at each end capped.
     pub ruled_out: Option<f64>,
     /// The same for an effect of any shape.
     pub ruled_out_mean: Option<f64>,

@@ -134,6 +134,14 @@ pub fn analyse(observations: &[(Class, u64)], design: &Design) -> Analysis {
         let delay = resolved(rarest.delay)?;
         Some(RareDelay { delay, ..rarest })
     });
+    let mut statistics = summarise(&uncropped, &tests, verdict, design);
+    statistics.rare_delay = rare_delay;
+    // With no tolerance, a delay that ranks understate is still a difference that some test finds.
+    if let (1.., Some(ruled_out)) = (design.tolerance, &mut statistics.ruled_out)
+        && let Some(differences) = differences(observations, design)
+    {
+        *ruled_out = ruled_out.max(differences.largest_capped_mean() / design.divisor);
+    }
     Analysis {
         verdict,
         coarse: grain == Grain::Coarse && observations.len() >= MIN_SAMPLES_FOR_ANY_VERDICT,
@@ -144,11 +152,14 @@ pub fn analyse(observations: &[(Class, u64)], design: &Design) -> Analysis {
         one_sided_delays: tails
             .and_then(|own| own.one_sided_delays(design.share_of(ONE_SIDED_RATE)))
             .map(|added| added / design.divisor),
-        statistics: Statistics {
-            rare_delay,
-            ..summarise(&uncropped, &tests, verdict, design)
-        },
+        statistics,
     }
+}
+
+/// The differences within pairs, if there are enough for any verdict.
+fn differences(observations: &[(Class, u64)], design: &Design) -> Option<Differences> {
+    let differences = design.pairing.differences(observations);
+    (differences.len() >= MIN_SAMPLES_FOR_ANY_VERDICT).then(|| Differences::new(differences))
 }
 
 /// The tests of the means, starting with the uncropped one, and the rank tests where there are pairs.
@@ -158,11 +169,9 @@ fn shift_tests(
     design: &Design,
 ) -> Vec<Decision> {
     let (of_means, of_ranks) = (design.share_of(MEANS_RATE), design.share_of(RANKS_RATE));
-    let differences = design.pairing.differences(observations);
-    if differences.len() < MIN_SAMPLES_FOR_ANY_VERDICT {
+    let Some(differences) = differences(observations, design) else {
         return means::tests(observations, uncropped, of_means + of_ranks);
-    }
-    let differences = Differences::new(differences);
+    };
     let mut tests = means::tests(observations, uncropped, of_means);
     tests.extend([Method::Sign, Method::SignedRank].map(|by| differences.test(by, of_ranks / 2.0)));
     tests

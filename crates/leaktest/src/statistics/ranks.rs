@@ -11,6 +11,9 @@ use super::POWER_MARGIN;
 
 /// Fewer blocks would leave so few degrees of freedom that the threshold rises by over a tenth.
 const MIN_BLOCKS: usize = 32;
+/// The share of the differences that is capped at each end before their mean is taken. Stalls of
+/// the machine are among those, and the test of the tails looks at them.
+const CAPPED: f64 = 0.05;
 /// Readings of one tick of a clock may differ by this much in a difference, through rounding.
 const ROUNDING: f64 = 4.0;
 
@@ -64,6 +67,24 @@ impl Differences {
             interval: around(critical_t(0.05, freedom) * error / 2.0),
             detectable: resolved.then_some(detectable),
         }
+    }
+
+    /// How far from zero the mean of all but the outermost differences may be, with 95% confidence.
+    /// A delay in a minority of the operations moves this more than it moves a median.
+    pub(super) fn largest_capped_mean(&self) -> f64 {
+        let count = self.sorted.len() as f64;
+        let outer = (CAPPED * count) as usize;
+        let (low, high) = (
+            self.sorted[outer],
+            self.sorted[self.sorted.len() - 1 - outer],
+        );
+        let capped = || self.in_order.iter().map(|&d| d.clamp(low, high) as f64);
+        let mean = capped().sum::<f64>() / count;
+        let deviations = Vec::from_iter(capped().map(|d| d - mean));
+        let (inflation, freedom) = inflation(&deviations);
+        // Capping hides part of the spread, as Tukey and McLaughlin's divisor allows for.
+        let error = (inflation * sum_of_squares(&deviations)).sqrt() / (count - 2.0 * outer as f64);
+        mean.abs() + critical_t(0.05, freedom) * error
     }
 
     /// Each difference's side of `centre`; for Wilcoxon's test, times the rank of its distance.

@@ -181,15 +181,12 @@ fn a_plan_for_the_users_own_code_is_run_through_the_proxy_with_a_stand_in() {
         .run("check --plan plan.json --samples 3 --json")
         .ends(4)
         .json();
-    assert_eq!(result["stand_in_work"], json!([2_000_000, 16_000_000]));
+    assert_eq!(result["stand_in_work"], json!([100_000, 19_250_000]));
     assert_eq!(
         (&result["test"], &result["resolution"]),
-        (&json!("lateness"), &json!(500_000.0))
+        (&json!("first byte's lateness"), &json!(500_000.0))
     );
-    assert_eq!(
-        (&result["samples"], &result["plan"]["backend"]),
-        (&json!(6), &json!("my-hsm"))
-    );
+    assert_eq!(result["plan"]["backend"], "my-hsm");
     sandbox.refuses("check --plan plan.json -- cat", &["leave the program out"]);
 }
 

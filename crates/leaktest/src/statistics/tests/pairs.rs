@@ -152,3 +152,16 @@ fn no_shift_within_the_tolerance_is_said_to_be_ruled_out() {
         (strict.detectable, strict.detectable_mean)
     );
 }
+
+#[test]
+fn a_delay_that_moves_the_mean_past_the_tolerance_is_not_ruled_out_by_the_median() {
+    let mut design = Design::in_turns(Unit::Ns, 1);
+    design.tolerance = 10_000;
+    let mut observations = drifting(1000, 0.0);
+    let of_b = observations.iter_mut().filter(|seen| seen.0 == B);
+    of_b.step_by(8).for_each(|seen| seen.1 += 88_000);
+    let statistics = analyse(&observations, &design).statistics;
+    assert!(statistics.shift.unwrap() < 7000.0);
+    let ruled_out = statistics.ruled_out.unwrap();
+    assert!((11_000.0..13_000.0).contains(&ruled_out), "{ruled_out}");
+}

@@ -25,7 +25,7 @@ use crate::run::{Effort, LeakTest, Limits, Resolution, Session};
 use padded::{JOBS, Padded, Release};
 
 /// How long the test of a plan's releases may take to rule out its residual.
-const RELEASE_TIME: Duration = Duration::from_secs(180);
+const RELEASE_TIME: Duration = Duration::from_secs(240);
 
 pub fn check(plan: &Plan, session: &mut Session<'_>) -> Result<Results> {
     let (reviewed, seed) = (ReviewedPlan::read(plan)?, session.effort.seed);
@@ -44,15 +44,30 @@ pub fn check(plan: &Plan, session: &mut Session<'_>) -> Result<Results> {
     let Some(backend) = Backend::find(&reviewed.choice.backend) else {
         return match reviewed.choice.constant_time {
             true => Err(Error::UnknownBackend(reviewed.choice.backend)),
-            false => stand_in::check(&reviewed, session),
+            false => stand_in::check(&reviewed, RELEASE_TIME, session),
         };
     };
     let spec = spec(backend, plan, &reviewed)?;
     if reviewed.choice.constant_time {
         return check_constant_time(spec, plan, &reviewed, session);
     }
+    check_leaky(spec, &reviewed, session)
+}
+
+/// Tests the backend's releases inside this process. If they pass, it tests their way out of the
+/// proxy, where most of the residual arises. Each test has half of the time.
+fn check_leaky(spec: Spec, reviewed: &ReviewedPlan, session: &mut Session<'_>) -> Result<Results> {
+    let seed = session.effort.seed;
+    let session = &mut Session {
+        effort: &Effort {
+            time: session.effort.time.map(|time| time / 2),
+            ..*session.effort
+        },
+        interrupted: session.interrupted,
+        observer: session.observer,
+    };
     // These threads start before the work's is pinned, or they would share its core.
-    session.run(&mut PaddedTest {
+    let inside = session.run(&mut PaddedTest {
         enforcer: Enforcer::without_ledger(reviewed.timetable()?, Slots::default())?,
         clients: runtime()?,
         cases: Cases::new(&jobs(spec, 0), seed)?,
@@ -60,7 +75,8 @@ pub fn check(plan: &Plan, session: &mut Session<'_>) -> Result<Results> {
         spec,
         seed,
         releases: Vec::new(),
-    })
+    })?;
+    inside.and_then(|| stand_in::check(reviewed, RELEASE_TIME / 2, session))
 }
 
 fn runtime() -> std::io::Result<Runtime> {
@@ -69,9 +85,9 @@ fn runtime() -> std::io::Result<Runtime> {
 }
 
 /// No measurement could pass a plan that is not proved, so it gets only the usual time.
-fn limits(plan: &ReviewedPlan) -> Limits {
+fn limits(plan: &ReviewedPlan, time: Duration) -> Limits {
     let usual = Limits::default();
-    let time = plan.unproved.map_or(RELEASE_TIME, |_| usual.time);
+    let time = plan.unproved.map_or(time, |_| usual.time);
     Limits { time, ..usual }
 }
 
@@ -129,8 +145,8 @@ fn check_constant_time(
 }
 
 /// A leaky plan's backend, with each result held until its release.
-struct PaddedTest {
-    reviewed: ReviewedPlan,
+struct PaddedTest<'a> {
+    reviewed: &'a ReviewedPlan,
     spec: Spec,
     seed: u64,
     cases: Cases,
@@ -140,9 +156,9 @@ struct PaddedTest {
     releases: Vec<Release>,
 }
 
-impl LeakTest for PaddedTest {
+impl LeakTest for PaddedTest<'_> {
     fn limits(&self) -> Limits {
-        limits(&self.reviewed)
+        limits(self.reviewed, RELEASE_TIME / 2)
     }
 
     fn sample(&mut self, samples: usize, budget: &mut Budget<'_>) -> Result<()> {
@@ -168,6 +184,6 @@ impl LeakTest for PaddedTest {
 
     fn results(&self) -> Results {
         let source = backend::source(&self.spec, Meter::Time, self.seed);
-        lateness::judge(&self.reviewed, source, &self.releases)
+        lateness::judge(self.reviewed, source, &self.releases)
     }
 }

@@ -1,7 +1,7 @@
-//! Testing the residual of a plan whose code ctopt can't run: the real proxy, in front of a stand-in.
+//! Testing the residual of a plan as a client sees it: the real proxy, in front of a stand-in.
 //!
-//! The stand-in's work ends either early or late in one bucket, which is as far apart as two keys
-//! in that bucket can be. The dither is only noise to this test, so every draw is its mean, and the
+//! The stand-in's work ends either at once or just before a boundary, which is as far apart as two
+//! keys in one bucket can be. Most of the effect lies in the last few milliseconds. The dither is only noise to this test, so every draw is its mean, and the
 //! residual is resolved in seconds where the real service would take an hour. One request runs at a
 //! time, since other requests' work would dilute the effect of its own.
 
@@ -16,7 +16,7 @@ use ctopt_enforce::http::Rules;
 use ctopt_enforce::proxy::{Listener, Proxy};
 use ctopt_enforce::{Enforcer, Slots, Timetable};
 use ctopt_formats::Unit;
-use ctopt_formats::check::{Examined, Reason, Releases};
+use ctopt_formats::check::{Examined, MIN_SAMPLES, Reason, Releases};
 use ctopt_timings::Class;
 use http_body_util::Empty;
 use hyper::body::{Bytes, Incoming};
@@ -30,7 +30,7 @@ use tokio::runtime::Runtime;
 use super::lateness::LATE_NS;
 use super::{limits, runtime};
 use crate::budget::Budget;
-use crate::comparison::Compared;
+use crate::comparison::{Compared, Observations};
 use crate::error::{Error, Result};
 use crate::results::Results;
 use crate::rounds::Rounds;
@@ -38,13 +38,12 @@ use crate::run::{LeakTest, Limits, Session};
 use crate::statistics::Design;
 use crate::targets::reviewed::ReviewedPlan;
 use crate::targets::url::client::{Client, Reply};
-use crate::targets::url::{HttpRequest, Service, placement};
+use crate::targets::url::{HttpRequest, Service};
 
 const LOOPBACK: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
 const PATHS: [&str; 2] = ["/a", "/b"];
 const CLASSES: [&str; 2] = ["short work", "long work"];
-/// Where in its bucket each class's work ends.
-const ENDS: [f64; 2] = [0.1, 0.8];
+const SHORT_WORK: Duration = Duration::from_micros(100);
 /// The two hops over HTTP take up to this much of a bucket, and add as much to a reply's time.
 const HOPS: Duration = Duration::from_micros(750);
 /// Work that misses its bucket waits at least this much longer, so that a client can tell.
@@ -55,6 +54,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(20);
 
 struct StandInTest<'a> {
     plan: &'a ReviewedPlan,
+    time: Duration,
     /// The index of the plan's bucket that is tested.
     bucket: usize,
     timetable: Timetable,
@@ -66,11 +66,12 @@ struct StandInTest<'a> {
     replies: [Vec<(Class, Reply)>; 2],
 }
 
-pub fn check(plan: &ReviewedPlan, session: &mut Session<'_>) -> Result<Results> {
+/// `time` is how long it may take, unless the user says otherwise.
+pub fn check(plan: &ReviewedPlan, time: Duration, session: &mut Session<'_>) -> Result<Results> {
     plan.enforce.ok_or(Error::PlanNotEnforced)?;
     let (bucket, timetable) = usual_bucket(plan)?;
     let boundary = timetable.boundaries()[0];
-    let work = ENDS.map(|share| boundary.mul_f64(share).min(boundary - HOPS));
+    let work = [SHORT_WORK, boundary - HOPS];
     // Each has threads of its own, as the stand-in's work never yields.
     let (upstream, proxy) = (runtime()?, runtime()?);
     let address = start_proxy(&proxy, &timetable, start_stand_in(&upstream, work)?)?;
@@ -89,6 +90,7 @@ pub fn check(plan: &ReviewedPlan, session: &mut Session<'_>) -> Result<Results> 
     let seed = session.effort.seed;
     let results = session.run(&mut StandInTest {
         plan,
+        time,
         bucket,
         timetable,
         work,
@@ -161,18 +163,20 @@ fn start_proxy(
 }
 
 impl StandInTest<'_> {
-    /// The time from when the release was due to the reply's last byte, in ns.
-    fn lateness(&self, reply: &Reply) -> u64 {
-        let since_dither = reply.whole.saturating_sub(self.timetable.mean_dither());
-        let boundaries = self.timetable.boundaries().iter();
-        let since_each = boundaries.filter_map(|&boundary| since_dither.checked_sub(boundary));
-        since_each.min().unwrap_or_default().as_nanos() as u64
+    /// The time from when the release was due to the reply's first byte, in ns. The reply is written
+    /// in one piece, so its last byte would add only the client's own parsing. A reply from a later
+    /// bucket has none, since the cores were idle for as long before it as after short work.
+    fn lateness(&self, reply: &Reply) -> Option<u64> {
+        let boundaries = self.timetable.boundaries();
+        let since_dither = reply.first.saturating_sub(self.timetable.mean_dither());
+        let lateness = since_dither.saturating_sub(boundaries[0]).as_nanos() as u64;
+        (reply.status == 200 && since_dither < boundaries[1]).then_some(lateness)
     }
 }
 
 impl LeakTest for StandInTest<'_> {
     fn limits(&self) -> Limits {
-        limits(self.plan)
+        limits(self.plan, self.time)
     }
 
     fn sample(&mut self, samples: usize, budget: &mut Budget<'_>) -> Result<()> {
@@ -196,12 +200,14 @@ impl LeakTest for StandInTest<'_> {
     fn results(&self) -> Results {
         let mut design = Design::in_turns(Unit::Ns, 1);
         design.tolerance = self.plan.residual_ns();
-        let [test, twins] = self.replies.each_ref().map(|replies| {
-            let lateness = |(class, reply): &(Class, Reply)| (*class, self.lateness(reply));
-            replies.iter().map(lateness).collect()
+        let [test, twins]: [Observations; 2] = self.replies.each_ref().map(|replies| {
+            let lateness = |(class, reply): &(Class, Reply)| Some((*class, self.lateness(reply)?));
+            replies.iter().filter_map(lateness).collect()
         });
+        let mut lateness = Vec::from_iter(test.iter().chain(&twins).map(|seen| seen.1));
+        let long_in_time = test.iter().filter(|seen| seen.0 == Class::B).count();
         let comparisons = vec![
-            Compared::costs("lateness", CLASSES, test, &design),
+            Compared::costs("first byte's lateness", CLASSES, test, &design),
             Compared::null_control(CLASSES[0], twins, design),
         ];
         let source = Examined::StandIn {
@@ -211,21 +217,15 @@ impl LeakTest for StandInTest<'_> {
         let mut results = Results::new(source, Unit::Ns, comparisons);
         results.check.resolution = Some(design.tolerance as f64);
 
-        let all: Vec<_> = self.replies.iter().flatten().map(|seen| seen.1).collect();
-        let in_time = |reply: &Reply| placement::bucket(&self.timetable, reply) == 0;
         let mut released = vec![0; self.plan.choice.boundaries.len()];
-        released[self.bucket] = all.iter().filter(|reply| in_time(reply)).count() as u64;
-        let long = self.replies[0].iter().filter(|seen| seen.0 == Class::B);
-        let served = long
-            .clone()
-            .filter(|seen| seen.1.status == 200 && in_time(&seen.1));
-        if 2 * served.count() < long.count() {
+        released[self.bucket] = lateness.len() as u64;
+        let long_sent = self.replies[0].len() / 2;
+        if long_sent >= MIN_SAMPLES && 2 * long_in_time < long_sent {
             let detail =
                 "On this machine, the stand-in mostly missed the bucket that it aimed for.";
             results.note(Reason::NotServed, Some(detail.to_owned()));
         }
-        let mut lateness: Vec<_> = all.iter().map(|reply| self.lateness(reply)).collect();
-        let median = (!all.is_empty()).then(|| quantile(&mut lateness, 0.5));
+        let median = (!lateness.is_empty()).then(|| quantile(&mut lateness, 0.5));
         let is_late = |&&own: &&u64| Some(own) > median.map(|median| median + LATE_NS);
         let releases = Releases {
             released,
