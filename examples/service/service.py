@@ -80,7 +80,9 @@ class PrivateOperation(Handler):
         except ValueError:
             number = 0
         if 1 < number < MODULUS - 1:
-            self.reply(200, f"{secrets.choice(self.keys).apply(number * number % MODULUS):x}\n")
+            shared_secret = secrets.choice(self.keys).apply(number * number % MODULUS)
+            # With its leading zeros left out, the reply's length would show them.
+            self.reply(200, f"{shared_secret:0512x}\n")
         else:
             self.reply(400, "send a number from 2 to p - 2, in hex\n")
 
