@@ -78,7 +78,11 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         file += &line(ms, text);
         times.push(ms * 1_000_000);
     }
-    let options = Options::new(Some(SourceUnit::Milliseconds), column.parse().ok());
+    let options = Options {
+        unit: Some(SourceUnit::Milliseconds),
+        column: column.parse().ok(),
+        ..Options::default()
+    };
     match read(file.as_bytes(), &options) {
         Ok(series) => assert_eq!(series.samples.values(), times, "{file}"),
         Err(error) => check_error(&error),

@@ -10,13 +10,16 @@ pub fn options_and_file(input: &[u8]) -> (Options, &[u8]) {
     let first = String::from_utf8_lossy(parts.next().unwrap_or_default());
     let mut fields = first.splitn(6, '|');
     let mut field = || fields.next().unwrap_or_default();
-    let options = Options::new(field().parse().ok(), field().parse().ok());
-    let mut options = options.with_class(field().parse().ok());
-    options.conditions = [field(), field()]
-        .iter()
-        .flat_map(|text| text.parse())
-        .collect();
-    options.pattern = field().parse().ok();
+    let options = Options {
+        unit: field().parse().ok(),
+        column: field().parse().ok(),
+        class: field().parse().ok(),
+        conditions: [field(), field()]
+            .into_iter()
+            .flat_map(str::parse)
+            .collect(),
+        pattern: field().parse().ok(),
+    };
     (options, parts.next().unwrap_or_default())
 }
 

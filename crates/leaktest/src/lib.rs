@@ -35,7 +35,7 @@ use targets::{backend, file, plan, program, url};
 #[derive(Debug)]
 pub enum Target {
     /// Timings that were read from the file of this name.
-    File(String, TwoClasses),
+    File(String, Box<TwoClasses>),
     /// A backend, with its blinding.
     Backend(Spec, Meter),
     /// A plan's safety, and its releases on this machine.
@@ -59,7 +59,7 @@ pub fn check(
         observer,
     };
     let results = match target {
-        Target::File(name, timings) => effort.apply(file::compare(name, timings)),
+        Target::File(name, timings) => effort.apply(file::compare(name, *timings)),
         Target::Backend(spec, meter) => backend::check(spec, meter, session),
         Target::Plan(plan) => plan::check(&plan, session),
         Target::Program(program, plan) => program::check(&program, plan.as_deref(), session),

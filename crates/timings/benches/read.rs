@@ -92,7 +92,7 @@ fn reading(criterion: &mut Criterion) {
                 let file = file.as_slice();
                 let mut options = Options::default();
                 if name.starts_with("nginx") {
-                    options = Options::new("s".parse().ok(), "rt".parse().ok());
+                    (options.unit, options.column) = ("s".parse().ok(), "rt".parse().ok());
                     options.conditions.push("path=/sign".parse().unwrap());
                 }
                 bencher.iter(|| read(black_box(file), &options).unwrap());

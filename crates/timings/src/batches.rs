@@ -16,10 +16,7 @@ pub(crate) fn from_total(total: FineCost, size: u64) -> Batch {
 pub(crate) fn averages(batches: &[Batch], unit: SourceUnit, remedy: &'static str) -> Costs {
     let sizes = || batches.iter().map(|&(_, size)| size);
     let (least, most) = (sizes().min().unwrap_or(1), sizes().max().unwrap_or(1));
-    let mut costs = Costs::new(
-        unit.unit(),
-        batches.iter().map(|&(average, _)| average).collect(),
-    );
+    let mut costs = Costs::new(unit, batches.iter().map(|&(average, _)| average).collect());
     let mut reason = format!("over {most} operations each");
     if least < most {
         reason = format!("over {least} to {most} operations each");

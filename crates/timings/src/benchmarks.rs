@@ -7,24 +7,23 @@ use crate::costs::{Costs, no_timings};
 use crate::error::{Result, refusal, refuse};
 use crate::options::Choices;
 use crate::text::quoted;
-use crate::{Class, Interleaving, Options, Series, SourceUnit, TwoClasses, limits};
-
-/// Gives a benchmark's costs, and the unit that the tool wrote them in.
-type Convert<'a> = Box<dyn Fn() -> Result<(Costs, SourceUnit)> + 'a>;
+use crate::{Class, Interleaving, Options, Series, TwoClasses, limits};
 
 pub(crate) struct Benchmarks<'a> {
     format: &'static str,
+    pub options: &'a Options,
     /// The notes that hold for every benchmark.
     pub notes: Vec<String>,
     names: Vec<String>,
     aliases: Vec<String>,
-    converters: Vec<Convert<'a>>,
+    converters: Vec<Box<dyn Fn() -> Result<Costs> + 'a>>,
 }
 
 impl<'a> Benchmarks<'a> {
-    pub(crate) fn new(format: &'static str) -> Self {
+    pub(crate) fn new(format: &'static str, options: &'a Options) -> Self {
         Self {
             format,
+            options,
             notes: Vec::new(),
             names: Vec::new(),
             aliases: Vec::new(),
@@ -37,7 +36,7 @@ impl<'a> Benchmarks<'a> {
         &mut self,
         name: &str,
         alias: &str,
-        convert: impl Fn() -> Result<(Costs, SourceUnit)> + 'a,
+        convert: impl Fn() -> Result<Costs> + 'a,
     ) -> Result<()> {
         self.names.push(name.to_owned());
         self.aliases.push(alias.to_owned());
@@ -45,40 +44,33 @@ impl<'a> Benchmarks<'a> {
         limits::check_columns(self.names.len())
     }
 
-    fn choices(&self, options: &Options) -> Result<(Choices<'_>, Vec<usize>)> {
-        if !options.conditions.is_empty() {
+    fn choices(&self) -> Result<Choices<'_>> {
+        if !self.options.conditions.is_empty() {
             let format = self.format;
             refuse!(PickSeries => "{format} has no fields for a condition; leave it out, and pick a benchmark");
+        } else if self.names.is_empty() {
+            return Err(no_timings());
         }
-        match self.names.len() {
-            0 => Err(no_timings()),
-            count => Ok((
-                Choices::new(&self.names, &self.aliases),
-                (0..count).collect(),
-            )),
-        }
+        Ok(Choices::new(&self.names, &self.aliases))
     }
 
-    fn convert(&self, index: usize, options: &Options) -> Result<Costs> {
-        let (costs, unit) = self.converters[index]()?;
-        unit.agreed(options.unit)?;
-        Ok(costs)
+    fn convert(&self, index: usize) -> Result<Costs> {
+        let costs = self.converters[index]()?;
+        costs.unit.agreed(self.options.unit).map(|_| costs)
     }
 
-    pub(crate) fn series(self, options: &Options) -> Result<Series> {
-        let (choices, all) = self.choices(options)?;
-        let index = choices.one(options.wanted(), &all)?;
-        let mut costs = self.convert(index, options)?;
+    pub(crate) fn series(self) -> Result<Series> {
+        let index = self.choices()?.one(self.options.wanted())?;
+        let mut costs = self.convert(index)?;
         costs.notes.extend(self.notes);
         costs.into_series(self.format)
     }
 
-    pub(crate) fn classes(self, options: &Options) -> Result<TwoClasses> {
-        let (choices, all) = self.choices(options)?;
-        let picked = choices.two(options.wanted(), &all)?;
-        let mut both = self.convert(picked[0], options)?;
+    pub(crate) fn classes(self) -> Result<TwoClasses> {
+        let picked = self.choices()?.two(self.options.wanted())?;
+        let mut both = self.convert(picked[0])?;
         limits::check_samples(both.values.len() as u64, limits::CLASS_SAMPLES)?;
-        let second = self.convert(picked[1], options)?;
+        let second = self.convert(picked[1])?;
         let count = both.values.len() + second.values.len();
         limits::check_samples(count as u64, limits::CLASS_SAMPLES)?;
         let names = picked.map(|index| self.names[index].as_str());

@@ -27,16 +27,9 @@ const NORMAL_95: f64 = 1.96;
 pub fn saving_interval(baseline: &[u64], leaky: &[u64], seed: u64) -> Option<[f64; 2]> {
     let (baseline, leaky) = (Resampler::new(baseline)?, Resampler::new(leaky)?);
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
-    let savings: Vec<f64> = (0..REPLICATES)
-        .map(|_| 1.0 - leaky.mean(&mut rng) / baseline.mean(&mut rng))
-        .map(|saving| {
-            if saving.is_nan() {
-                f64::NEG_INFINITY
-            } else {
-                saving
-            }
-        })
-        .collect();
+    // A baseline of zeros gives NaN, which `max` turns into the least saving.
+    let saving = |_| (1.0 - leaky.mean(&mut rng) / baseline.mean(&mut rng)).max(f64::NEG_INFINITY);
+    let savings = (0..REPLICATES).map(saving).collect();
     Some(central_95(savings)).filter(|[low, _]| low.is_finite())
 }
 

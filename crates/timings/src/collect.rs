@@ -2,13 +2,11 @@
 
 use std::cmp::Ordering;
 
-use ctopt_bucketing::Unit;
-
 use crate::costs::{Costs, no_timings};
 use crate::error::{Result, refusal, refuse};
 use crate::lines::Line;
 use crate::number::{FineCost, Mark};
-use crate::quantity::{self, Quantity};
+use crate::quantity::{self, Quantity, ambiguous};
 use crate::text::quoted;
 use crate::unit::UNIT_NAMES;
 use crate::{SourceUnit, limits};
@@ -58,13 +56,13 @@ impl ColumnUnit {
 pub(crate) struct Collector {
     /// Read with the settled mark, or until then with a decimal point.
     values: Vec<FineCost>,
-    unit: Option<Unit>,
+    /// The unit of the first value.
+    unit: Option<SourceUnit>,
     settled: Option<(Mark, u64)>,
     /// Until then, how each value would change with a decimal comma: by a factor of 1000 or not.
     with_comma: Vec<Ordering>,
-    /// The first cell that can be read both ways, such as `1.234`, and the first such as `1,234`.
-    first_doubtful: Option<Line>,
-    first_comma: Option<Line>,
+    /// The first cell that can be read both ways: one such as `1,234`, or else such as `1.234`.
+    doubtful: Option<Line>,
     /// Whether a value speaks against a decimal point in `1.023`: a `987` beside it does, and so
     /// does a unit of nanoseconds or counts.
     doubts_point: bool,
@@ -80,15 +78,10 @@ impl Collector {
 
     /// Adds the trimmed cell `text`, from the line given.
     pub(crate) fn push(&mut self, text: &str, column_unit: ColumnUnit, line: u64) -> Result<()> {
-        self.try_push(text, column_unit, line)
-            .map_err(|error| error.at(line))
-    }
-
-    fn try_push(&mut self, text: &str, column_unit: ColumnUnit, line: u64) -> Result<()> {
         limits::check_samples(self.values.len() as u64 + 1, limits::SAMPLES)?;
         let quantity = Quantity::parse(text).ok_or_else(|| quantity::unreadable(text))?;
         let unit = column_unit.of(text, quantity.unit)?;
-        let earlier = *self.unit.get_or_insert(unit.unit());
+        let earlier = self.unit.get_or_insert(unit).unit();
         if earlier != unit.unit() {
             refuse!(
                 "{} is in {unit}, but earlier values are in {earlier}, and neither converts to \
@@ -119,14 +112,12 @@ impl Collector {
         if let (None, Some(comma)) = (self.settled, quantity.comma) {
             self.doubts_point |= comma == number || unit.exponent() == 0;
             if comma != number {
-                self.first_doubtful.get_or_insert_with(cell);
-                self.first_comma = self
-                    .first_comma
-                    .take()
-                    .or_else(|| text.contains(',').then(cell));
+                let is_milder = |(_, old): &mut Line| text.contains(',') && !old.contains(',');
+                self.doubtful.take_if(is_milder);
+                self.doubtful.get_or_insert_with(cell);
+                let change = quantity::convert(comma, unit, text)?.0.cmp(&value.0);
                 self.with_comma.resize(self.values.len(), Ordering::Equal);
-                self.with_comma
-                    .push(quantity::convert(comma, unit, text)?.0.cmp(&value.0));
+                self.with_comma.push(change);
             }
         }
         self.values.push(value);
@@ -150,24 +141,22 @@ impl Collector {
         if let (None, Some(mark)) = (self.settled, hint) {
             self.settle(mark, 0);
         }
-        // Three decimals throughout is what `%.3f` prints.
-        let (refused, noted) = match self.settled {
-            Some((Mark::Point, _)) => (self.comma_in_seconds, None),
-            Some((Mark::Comma, _)) => (None, None),
-            None if self.doubts_point => (self.first_comma.or(self.first_doubtful), None),
-            None => (self.first_comma, self.first_doubtful),
-        };
-        if let Some((line, text)) = refused {
-            return Err(quantity::ambiguous(&text).at(line));
+        match (self.settled, self.comma_in_seconds, self.doubtful) {
+            (Some((Mark::Point, _)), Some((line, text)), _) => {
+                return Err(ambiguous(&text).at(line));
+            }
+            (None, _, Some((line, text))) if self.doubts_point || text.contains(',') => {
+                return Err(ambiguous(&text).at(line));
+            }
+            // Three decimals throughout is what `%.3f` prints.
+            (None, _, Some((_, text))) => notes.push(format!(
+                "the point in {} and the like was read as a decimal point, not as a thousands \
+                 separator",
+                quoted(&text)
+            )),
+            _ => {}
         }
-        notes.extend(noted.map(|(_, text)| {
-            let text = quoted(&text);
-            format!("the point in {text} and the like was read as a decimal point, not as a thousands separator")
-        }));
-        let unit = self.unit.ok_or_else(no_timings)?;
-        Ok(Costs {
-            notes,
-            ..Costs::new(unit, self.values)
-        })
+        let costs = Costs::new(self.unit.ok_or_else(no_timings)?, self.values);
+        Ok(Costs { notes, ..costs })
     }
 }

@@ -1,6 +1,5 @@
 //! The user's conditions on records, and regular expressions.
 
-use std::fmt;
 use std::str::FromStr;
 
 use regex::Regex;
@@ -13,7 +12,7 @@ use crate::text::{quoted, trim};
 /// case doesn't matter, or `FIELD~REGEX`. `!=` and `!~` are their opposites.
 #[derive(Clone, Debug)]
 pub struct Condition {
-    text: String,
+    pub(crate) text: String,
     pub(crate) field: String,
     pub(crate) value: String,
     pub(crate) is_negated: bool,
@@ -68,12 +67,6 @@ impl FromStr for Condition {
             regex,
             ..Self::equal(name, value)
         })
-    }
-}
-
-impl fmt::Display for Condition {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text)
     }
 }
 

@@ -1,22 +1,23 @@
 //! The costs that a reader found, and the public forms of them.
 
-use ctopt_bucketing::{Samples, Unit};
+use ctopt_bucketing::Samples;
 
 use crate::error::{Result, refusal, refuse};
 use crate::number::FineCost;
 use crate::text::{printable, quoted};
-use crate::{Batched, Class, Error, Interleaving, Series, TwoClasses};
+use crate::{Batched, Class, Error, Interleaving, Series, SourceUnit, TwoClasses};
 
 /// Costs in the file's order, with what is known of them.
 pub(crate) struct Costs {
-    pub unit: Unit,
+    /// What they were written in. The values are converted already.
+    pub unit: SourceUnit,
     pub values: Vec<FineCost>,
     pub batched: Option<Batched>,
     pub notes: Vec<String>,
 }
 
 impl Costs {
-    pub(crate) fn new(unit: Unit, values: Vec<FineCost>) -> Self {
+    pub(crate) fn new(unit: SourceUnit, values: Vec<FineCost>) -> Self {
         Self {
             unit,
             values,
@@ -34,7 +35,7 @@ impl Costs {
                 values.len()
             ));
         }
-        let samples = Samples::new(self.unit, values);
+        let samples = Samples::new(self.unit.unit(), values);
         Ok(Series {
             samples: samples.map_err(|error| refusal!("{error}"))?,
             format,
@@ -52,32 +53,27 @@ impl Costs {
         names: [&str; 2],
         classes: impl Iterator<Item = Option<Class>> + Clone,
     ) -> Result<TwoClasses> {
-        if let Some(empty) = [Class::A, Class::B]
-            .into_iter()
-            .find(|&class| classes.clone().all(|other| other != Some(class)))
-        {
-            let name = quoted(names[empty as usize]);
-            refuse!("the class {name} has no timings; a leak test needs both classes");
+        for (class, name) in [Class::A, Class::B].into_iter().zip(names.map(quoted)) {
+            if classes.clone().all(|other| other != Some(class)) {
+                refuse!("the class {name} has no timings; a leak test needs both classes");
+            }
         }
-        let observe = |round: fn(FineCost) -> u64| -> Vec<(Class, u64)> {
+        let observe = |round: fn(FineCost) -> u64| {
             let values = classes.clone().zip(&self.values);
-            values
-                .filter_map(|(class, &value)| Some((class?, round(value))))
-                .collect()
+            Vec::from_iter(values.filter_map(|(class, &value)| Some((class?, round(value)))))
         };
-        let has_fractions = self
-            .values
-            .iter()
-            .any(|value| value.thousandths() % 1000 != 0);
-        let observations = observe(FineCost::rounded);
-        self.notes
-            .extend(self.batched.as_ref().map(Batched::to_string));
+        let is_whole = |value: &FineCost| value.thousandths().is_multiple_of(1000);
+        let (observations, are_whole) =
+            (observe(FineCost::rounded), self.values.iter().all(is_whole));
+        let averages = self.batched.as_ref().map(Batched::to_string);
+        self.notes.extend(averages);
         Ok(TwoClasses {
-            unit: self.unit,
+            unit: self.unit.unit(),
             names: names.map(|name| printable(name).into_owned()),
-            thousandths: has_fractions.then(|| observe(FineCost::thousandths)),
+            thousandths: (!are_whole).then(|| observe(FineCost::thousandths)),
             paired: false,
             aborted: [0; 2],
+            unread: 0,
             batched: self.batched,
             interleaving: Interleaving::of(&observations),
             observations,

@@ -5,6 +5,7 @@ use ctopt_bucketing::Unit;
 use crate::SourceUnit;
 use crate::number::{Decimal, Mark};
 use crate::quantity::Quantity;
+use crate::text::regex;
 
 /// Parts are added up in steps of 10^-4 ns, as a [`FineCost`](crate::number::FineCost) counts.
 const STEPS_EXPONENT: i64 = 4;
@@ -82,25 +83,16 @@ fn parts(text: &str) -> Option<(u64, SourceUnit)> {
     }
 }
 
-/// `[D.]H:MM:SS[.F]`, as .NET and Python write it, or `M:SS.F`, as GNU time does.
+/// `[D.]H:MM:SS[.F]`, as .NET and Python write it, or `M:SS.F`, as GNU time does. In .NET's formats
+/// `g` and `G`, a colon follows the days.
 fn clock(text: &str) -> Option<u64> {
-    let (days, hours, minutes, seconds) = match Vec::from_iter(text.splitn(4, ':'))[..] {
-        [minutes, seconds] if seconds.contains(['.', ',']) => ("0", "0", minutes, seconds),
-        [first, minutes, seconds] if minutes.len() == 2 && minutes < "60" => {
-            let (days, hours) = first.split_once('.').unwrap_or(("0", first));
-            (days, hours, minutes, seconds)
-        }
-        _ => return None,
-    };
-    let is_whole = |part: &str| !part.contains(['.', ',']);
-    let has_two_digits = seconds.find(['.', ',']).unwrap_or(seconds.len()) == 2 && seconds < "60";
-    if !(has_two_digits && is_whole(days) && is_whole(hours) && is_whole(minutes)) {
-        return None;
-    }
-    let mut parts = [(days, 86_400), (hours, 3600), (minutes, 60), (seconds, 1)].into_iter();
-    parts.try_fold(0u64, |total, (part, seconds)| {
-        Some(total.saturating_add(times(part, seconds * SECOND)?))
-    })
+    let hours = regex!("^([0-9]+[.:][0-2]?[0-9]|[0-9]+):[0-5][0-9]:[0-5][0-9]([.,][0-9]+)?$");
+    let is_clock = hours.is_match(text) || regex!("^[0-9]+:[0-5][0-9][.,][0-9]+$").is_match(text);
+    let (rest, seconds) = text.rsplit_once(':').filter(|_| is_clock)?;
+    let parts = [seconds].into_iter().chain(rest.rsplit([':', '.']));
+    let parts = parts.zip([1, 60, 3600, 86_400]);
+    let steps = parts.map(|(part, seconds)| times(part, seconds * SECOND));
+    steps.reduce(|total, part| Some(total?.saturating_add(part?)))?
 }
 
 /// The sum of the times that nginx logs for the upstreams of one request. Each has three decimals,

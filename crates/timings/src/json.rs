@@ -10,12 +10,9 @@ use serde_json::value::RawValue;
 use crate::error::{Result, refusal};
 use crate::lines::is_blank;
 use crate::number::FineCost;
-use crate::quantity::{convert, is_numeric, machine_number};
-use crate::text::{quoted, trim};
+use crate::quantity::{convert, machine_number};
+use crate::text::{quoted, regex, trim};
 use crate::{Error, SourceUnit, limits};
-
-/// A value that is not converted yet.
-pub(crate) type Raw<'a> = &'a RawValue;
 
 /// The text without the blank lines, comments and code fence around a pasted file.
 fn content(text: &str) -> &str {
@@ -27,125 +24,52 @@ fn content(text: &str) -> &str {
 
 /// Whether a file starts as JSON does, and not as a title `[run 1]` or a log `[1740909600] GET`.
 pub(crate) fn starts(text: &str) -> bool {
-    let (opening, rest) = content(text)
-        .trim_start()
-        .split_at_checked(1)
-        .unwrap_or_default();
-    match (opening, rest.trim_start().bytes().next()) {
-        ("{", Some(b'"' | b'}')) | ("[", Some(b'{' | b'[' | b']' | b'"')) => true,
-        ("[", Some(b'-' | b'0'..=b'9')) => {
-            let first = rest.split([',', ']']).next().unwrap_or(rest);
-            let after = rest
-                .split_once(']')
-                .and_then(|(_, after)| after.split(['\n', '\r']).next());
-            is_numeric(trim(first)) && after.is_none_or(is_blank)
-        }
-        _ => false,
-    }
+    let nested = regex!(r#"^\s*(\{\s*["}]|\[\s*["{\[\]])"#);
+    let numbers =
+        regex!(r"^\s*\[\s*-?[0-9.]+([eE][-+]?[0-9]+)?\s*(,[^\]]*)?(\][ \t]*([\r\n]|$)|$)");
+    let text = content(text);
+    nested.is_match(text) || numbers.is_match(text)
 }
 
 /// Puts quotes round the members that are a bare `NaN` or `Infinity`, which Google Benchmark and
 /// Python write and JSON doesn't allow. They are then refused only where a cost is expected.
-pub(crate) fn quote_bare_nan(text: &mut String) {
-    for word in "NaN -NaN Infinity -Infinity nan -nan inf -inf".split(' ') {
-        for colon in ["\":", "\": "] {
-            let bare = format!("{colon}{word}");
-            if text.contains(&bare) {
-                *text = text.replace(&bare, &format!("{colon}\"{word}\""));
-            }
-        }
-    }
+pub(crate) fn quote_bare_nan(text: &str) -> Cow<'_, str> {
+    regex!(r#"(": ?)(-?(?:NaN|Infinity|nan|inf))"#).replace_all(text, r#"$1"$2""#)
 }
 
 /// A string's text, or the JSON of any other value.
-pub(crate) fn string(raw: Raw<'_>) -> Cow<'_, str> {
-    let text = raw.get();
-    match text
-        .strip_prefix('"')
-        .and_then(|text| text.strip_suffix('"'))
-    {
-        Some(inner) if inner.bytes().any(|byte| byte == b'\\') => {
-            serde_json::from_str(text).map_or(inner.into(), Cow::Owned)
+#[inline]
+pub(crate) fn string(json: &str) -> Cow<'_, str> {
+    match json.as_bytes() {
+        [b'"', inner @ .., _] if inner.iter().all(|&byte| byte != b'\\') => {
+            json[1..=inner.len()].into()
         }
-        inner => inner.unwrap_or(text).into(),
+        // Logs have lone surrogates, which no string can hold.
+        [b'"', ..] => serde_json::from_str(json).map_or(json.into(), Cow::Owned),
+        _ => json.into(),
     }
 }
 
-/// The first element, if this is an array that has one.
-pub(crate) fn first(raw: Raw<'_>) -> Option<Raw<'_>> {
-    let mut elements = serde_json::Deserializer::from_str(raw.get().strip_prefix('[')?);
-    Deserialize::deserialize(&mut elements).ok()
-}
-
-/// The value if it is an array, or else the arrays among its members, each with its dotted path.
-/// Only those are given whose path and first element are `wanted`.
-pub(crate) fn arrays<'a>(value: Raw<'a>, wanted: fn(&str, Raw) -> bool) -> Vec<(String, Raw<'a>)> {
-    let mut found = Vec::new();
-    let mut visit = |path: &str, leaf| match leaf {
-        Leaf::Other(raw)
-            if first(raw).is_some_and(|first| wanted(path, first))
-                && found.len() <= limits::COLUMNS =>
-        {
-            found.push((path.to_owned(), raw));
-        }
-        _ => {}
-    };
-    if leaves(value.get(), &mut String::new(), &mut visit).is_err() {
-        visit("", Leaf::Other(value));
-    }
-    found
-}
-
-/// A member's value that is no object.
-pub(crate) enum Leaf<'a> {
-    Text(Cow<'a, str>),
-    Other(Raw<'a>),
-}
-
-impl<'a> Leaf<'a> {
-    pub(crate) fn text(self) -> Cow<'a, str> {
-        match self {
-            Self::Text(text) => text,
-            Self::Other(raw) => string(raw),
-        }
-    }
-}
-
-type Visit<'v, 'a> = &'v mut dyn FnMut(&str, Leaf<'a>);
-
-/// Visits the members of an object that are no objects themselves, with their dotted paths. `path`
-/// is what those start with.
+/// Visits the members of an object that are no objects themselves: the dotted path of each, and its
+/// JSON. `path` is scratch space.
 pub(crate) fn leaves<'a>(
     text: &'a str,
     path: &mut String,
-    visit: Visit<'_, 'a>,
+    visit: &mut impl FnMut(&str, &'a str),
 ) -> serde_json::Result<()> {
+    path.clear();
     let mut reader = serde_json::Deserializer::from_str(text);
     Leaves { text, path, visit }.deserialize(&mut reader)?;
     reader.end()
 }
 
-struct Leaves<'v, 'a> {
+struct Leaves<'v, 'a, F> {
     text: &'a str,
     path: &'v mut String,
-    visit: Visit<'v, 'a>,
+    visit: &'v mut F,
 }
 
-/// A string, as bytes. That is quicker to parse, and allows the lone surrogates that logs have.
-#[derive(Deserialize)]
-struct Bytes<'a>(#[serde(borrow)] Cow<'a, [u8]>);
-
-impl<'a> Bytes<'a> {
-    /// The string, which was parsed from `text`.
-    fn within(self, text: &'a str) -> Cow<'a, str> {
-        match self.0 {
-            Cow::Borrowed(part) => text[offset(part, text)..][..part.len()].into(),
-            Cow::Owned(unescaped) => String::from_utf8_lossy(&unescaped).into_owned().into(),
-        }
-    }
-}
-
-impl<'a> DeserializeSeed<'a> for Leaves<'_, 'a> {
+impl<'a, F: FnMut(&str, &'a str)> DeserializeSeed<'a> for Leaves<'_, 'a, F> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'a>>(self, object: D) -> Result<(), D::Error> {
@@ -153,7 +77,7 @@ impl<'a> DeserializeSeed<'a> for Leaves<'_, 'a> {
     }
 }
 
-impl<'a> Visitor<'a> for Leaves<'_, 'a> {
+impl<'a, F: FnMut(&str, &'a str)> Visitor<'a> for Leaves<'_, 'a, F> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -163,24 +87,15 @@ impl<'a> Visitor<'a> for Leaves<'_, 'a> {
     fn visit_map<A: MapAccess<'a>>(self, mut members: A) -> Result<(), A::Error> {
         let Self { text, path, visit } = self;
         let outer = path.len();
-        while let Some(key) = members.next_key::<Bytes>()? {
-            // A look at the value's first byte spares parsing it twice. A key with an escape
-            // doesn't show where it stood, so its value is taken whole.
-            let after = match key.0 {
-                Cow::Borrowed(key) => &text.as_bytes()[offset(key, text) + key.len() + 1..],
-                Cow::Owned(_) => &[],
-            };
-            path.push_str(&key.within(text));
-            match after.iter().find(|&&byte| byte != b':' && byte > b' ') {
-                Some(b'{') => {
-                    path.push('.');
-                    members.next_value_seed(Leaves { text, path, visit })?;
-                }
-                Some(b'"') => visit(
-                    path,
-                    Leaf::Text(members.next_value::<Bytes>()?.within(text)),
-                ),
-                _ => visit(path, Leaf::Other(members.next_value()?)),
+        while let Some(key) = members.next_key::<&RawValue>()?.map(RawValue::get) {
+            path.push_str(&string(key));
+            // A look at the value's first byte spares parsing it twice.
+            let mut after = text.as_bytes()[offset(key, text) + key.len()..].iter();
+            if after.find(|&&byte| byte != b':' && byte > b' ') == Some(&b'{') {
+                path.push('.');
+                members.next_value_seed(Leaves { text, path, visit })?;
+            } else {
+                visit(path, members.next_value::<&RawValue>()?.get());
             }
             path.truncate(outer);
         }
@@ -189,98 +104,144 @@ impl<'a> Visitor<'a> for Leaves<'_, 'a> {
 }
 
 /// Where `part`, a slice of `text`, starts.
-fn offset(part: &[u8], text: &str) -> usize {
+fn offset(part: &str, text: &str) -> usize {
     part.as_ptr().addr() - text.as_ptr().addr()
 }
 
 /// Explains an error of `serde_json`, but for its line.
-pub(crate) fn broken(error: &serde_json::Error) -> Error {
-    let message = error.to_string();
-    let (cause, _) = message.rsplit_once(" at line ").unwrap_or((&message, ""));
-    let cause = if error.is_eof() {
-        "it is cut short".to_owned()
-    } else {
-        quoted(cause)
+pub(crate) fn broken(error: serde_json::Error) -> Error {
+    let (message, column) = (error.to_string(), error.column());
+    let cause = match message.rsplit_once(" at line ") {
+        _ if error.is_eof() => "it is cut short".to_owned(),
+        parts => quoted(parts.map_or(&message, |(cause, _)| cause)),
     };
     refusal!(
-        "the JSON breaks at column {}: {cause}; give one whole document, or one object a line",
-        error.column()
+        "the JSON breaks at column {column}: {cause}; give one whole document, or one object a line"
     )
 }
 
-/// A file's text, in which any [`Raw`] value finds its line.
+/// A value in a document, which is parsed only as far as it is asked for.
 #[derive(Clone, Copy)]
-pub(crate) struct Document<'a>(pub &'a str);
+pub(crate) struct Node<'a> {
+    document: &'a str,
+    /// The value's slice of the document. It is empty for a member that its object lacks.
+    pub json: &'a str,
+}
 
-impl<'a> Document<'a> {
-    pub(crate) fn parse<T: Deserialize<'a>>(self) -> Result<T> {
-        self.parse_part(content(self.0))
-    }
-
-    /// Parses a slice of the text.
-    pub(crate) fn parse_part<T: Deserialize<'a>>(self, part: &'a str) -> Result<T> {
-        serde_json::from_str(part).map_err(|error| self.explain(part, &error))
-    }
-
+impl<'a> Node<'a> {
     /// The values at the top level. `jq` writes several, one after the other.
-    pub(crate) fn values(self) -> Result<Vec<Raw<'a>>> {
-        let content = content(self.0);
-        let values = serde_json::Deserializer::from_str(content).into_iter();
+    pub(crate) fn roots(document: &'a str) -> Result<Vec<Self>> {
+        let json = content(document);
+        let all = Self { document, json };
+        let values = serde_json::Deserializer::from_str(all.json).into_iter::<&RawValue>();
         // Beyond this count, some are no objects, and those are refused.
-        let values: serde_json::Result<_> = values.take(limits::JSON_OBJECTS + 1).collect();
-        values.map_err(|error| self.explain(content, &error))
+        let values = values.take(limits::JSON_OBJECTS + 1);
+        let root = |value| Ok(all.part(all.parsed::<&RawValue>(value)?.get()));
+        values.map(root).collect()
     }
 
-    fn explain(self, part: &str, error: &serde_json::Error) -> Error {
-        broken(error).at(self.line_finder()(part) + error.line().max(1) as u64 - 1)
+    fn part(self, json: &'a str) -> Self {
+        Self { json, ..self }
     }
 
-    /// Finds the lines of slices of the text, which must be given in their order.
-    pub(crate) fn line_finder(self) -> impl FnMut(&str) -> u64 {
-        let (mut line, mut start) = (1, 0);
-        move |part| {
-            let end = offset(part.as_bytes(), self.0).max(start);
-            line += memchr::memchr_iter(b'\n', &self.0.as_bytes()[start..end]).count() as u64;
-            start = end;
-            line
-        }
+    /// Gives an error in parsing this value its line.
+    fn parsed<T>(self, outcome: serde_json::Result<T>) -> Result<T> {
+        outcome.map_err(|error| {
+            let line = self.lines_after(None) + error.line().max(1) as u64;
+            broken(error).at(line)
+        })
     }
 
-    /// Gives an error the line of a value.
-    pub(crate) fn blame(self, raw: Raw, error: Error) -> Error {
-        error.at(self.line_finder()(raw.get()))
+    /// How many lines after an `earlier` value this one starts, or after the document's first.
+    pub(crate) fn lines_after(self, earlier: Option<Self>) -> u64 {
+        let start = earlier.map_or(0, |earlier| offset(earlier.json, self.document));
+        let between = &self.document.as_bytes()[start..offset(self.json, self.document)];
+        memchr::memchr_iter(b'\n', between).count() as u64
+    }
+
+    /// Gives an error the value's line.
+    pub(crate) fn blame(self, error: Error) -> Error {
+        error.at(1 + self.lines_after(None))
+    }
+
+    pub(crate) fn exists(self) -> bool {
+        !matches!(self.json, "" | "null")
+    }
+
+    pub(crate) fn or(self, other: Self) -> Self {
+        if self.exists() { self } else { other }
+    }
+
+    pub(crate) fn text(self) -> Cow<'a, str> {
+        string(self.json)
+    }
+
+    /// The first element, if this is an array that has one.
+    pub(crate) fn first(self) -> Option<Self> {
+        let mut elements = serde_json::Deserializer::from_str(self.json.strip_prefix('[')?);
+        Some(self.part(<&RawValue>::deserialize(&mut elements).ok()?.get()))
+    }
+
+    /// The elements of an array. One that doesn't exist has none.
+    pub(crate) fn items(self) -> Result<impl ExactSizeIterator<Item = Self>> {
+        let json = if self.exists() { self.json } else { "[]" };
+        let items: Vec<&RawValue> = self.parsed(serde_json::from_str(json))?;
+        Ok(items.into_iter().map(move |item| self.part(item.get())))
+    }
+
+    /// Visits the [`leaves`] of an object.
+    pub(crate) fn visit(self, mut visit: impl FnMut(&str, Self)) -> Result<()> {
+        let mut visit = |path: &str, json| visit(path, self.part(json));
+        self.parsed(leaves(self.json, &mut String::new(), &mut visit))
+    }
+
+    /// The members of an object at these dotted paths.
+    pub(crate) fn members<const N: usize>(self, paths: [&str; N]) -> Result<[Self; N]> {
+        let (mut found, mut twice) = ([self.part(&self.json[..0]); N], None);
+        self.visit(|path, member| {
+            if let Some(index) = paths.iter().position(|&wanted| wanted == path) {
+                twice = twice.or(found[index].exists().then_some((paths[index], member)));
+                found[index] = member;
+            }
+        })?;
+        twice.map_or(Ok(found), |(path, member)| {
+            Err(member.blame(refusal!("`{path}` is given twice; keep one")))
+        })
+    }
+
+    pub(crate) fn member(self, path: &str) -> Result<Self> {
+        self.members([path]).map(|[member]| member)
     }
 
     /// A cost in `unit`, bare or in quotes.
-    pub(crate) fn cost(self, raw: Raw, unit: SourceUnit) -> Result<FineCost> {
-        let cost =
-            machine_number(trim(&string(raw))).and_then(|number| convert(number, unit, raw.get()));
-        cost.map_err(|error| self.blame(raw, error))
+    pub(crate) fn cost(self, unit: SourceUnit) -> Result<FineCost> {
+        let cost = machine_number(trim(&self.text())).and_then(|n| convert(n, unit, self.json));
+        cost.map_err(|error| self.blame(error))
     }
 
-    pub(crate) fn costs(self, raws: &[Raw], unit: SourceUnit) -> Result<Vec<FineCost>> {
-        raws.iter().map(|raw| self.cost(raw, unit)).collect()
+    /// The costs in an array.
+    pub(crate) fn costs(self, unit: SourceUnit) -> Result<Vec<FineCost>> {
+        self.items()?.map(|item| item.cost(unit)).collect()
     }
 
     /// A whole number of at least `least`, which is also what an absent one stands for.
-    pub(crate) fn count(self, raw: Option<Raw>, least: u64) -> Result<u64> {
-        let Some(raw) = raw else { return Ok(least) };
-        let number = machine_number(trim(&string(raw))).ok();
+    pub(crate) fn count(self, least: u64) -> Result<u64> {
+        let number = machine_number(trim(&self.text())).ok();
         match number.and_then(|number| number.whole()) {
+            _ if !self.exists() => Ok(least),
             Some(count) if (least..=10u64.pow(15)).contains(&count) => Ok(count),
-            _ => Err(self.refuse(raw, &format!("a whole number from {least} to 10^15"))),
+            _ => Err(self.is_not(&format!("a whole number from {least} to 10^15"))),
         }
     }
 
     /// A unit of time, such as `ms`, `second` or `us/op`.
-    pub(crate) fn time_unit(self, raw: Raw, remedy: &str) -> Result<SourceUnit> {
-        match SourceUnit::spelled(string(raw).trim_end_matches("/op")) {
-            Some(unit) if unit.unit() == ctopt_bucketing::Unit::Ns => Ok(unit),
-            _ => Err(self.refuse(raw, &format!("a unit of time that is read; {remedy}"))),
-        }
+    pub(crate) fn time_unit(self, remedy: &str) -> Result<SourceUnit> {
+        let unit = SourceUnit::spelled(self.text().trim_end_matches("/op"));
+        let unit = unit.filter(|unit| unit.unit() == ctopt_bucketing::Unit::Ns);
+        unit.ok_or_else(|| self.is_not(&format!("a unit of time that is read; {remedy}")))
     }
 
-    fn refuse(self, raw: Raw, expected: &str) -> Error {
-        self.blame(raw, refusal!("{} is not {expected}", quoted(&string(raw))))
+    fn is_not(self, expected: &str) -> Error {
+        self.blame(refusal!("{} is not {expected}", quoted(&self.text())))
     }
 }

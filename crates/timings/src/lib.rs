@@ -12,6 +12,7 @@ mod batches;
 mod benchmarks;
 mod bootstrap;
 mod collect;
+mod comments;
 mod condition;
 mod costs;
 mod distinct;

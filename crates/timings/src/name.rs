@@ -1,54 +1,41 @@
 //! What a column's name says about its values.
 
-use crate::error::{Result, refusal, refuse};
+use crate::error::{Result, refuse};
 use crate::quantity::is_numeric;
-use crate::text::{quoted, trim};
+use crate::text::{quoted, regex, trim};
 use crate::unit::UNIT_NAMES;
 use crate::{Batched, SourceUnit};
 
-const TIME: &str = "time times timing timings latency latencies duration durations elapsed \
-    runtime runtimes walltime reqtime apptime delay cost costs rtt took value values measurement measurements";
-const FILLER: &str =
-    "in of per op operation wall real cpu response request req exec execution run line";
+pub(crate) const TIME: &str = "time times timing timings latency latencies duration durations elapsed runtime \
+    runtimes walltime reqtime apptime delay cost costs rtt took value values measurement measurements";
+/// Words that say no more than which part of an operation was timed.
+const PART: &str = "in of the per op operation wall real cpu response request req exec execution \
+    run line total user sys system connect connection wait waiting queue ttfb dns tls server \
+    client upstream db read write send receive sent received service rt urt";
 const AVERAGE: &str = "mean avg average";
-const SUMMARY: &str = "median med min max minimum maximum stddev std stdev sd dev deviation \
-    standard variance sum percentile quantile iqr mad q1 q3 stderr sem sigma cv rsd rme moe ci \
-    geomean fastest slowest best worst bin bins bucket buckets le bound bounds cdf \
+/// Words that name a statistic at the end of any name.
+const STATISTIC: &str = "median min max minimum maximum stddev stdev percentile quantile fastest \
+    slowest best worst";
+/// Words that name one only where the name has little else, as `ci_low` has and `s3_bucket` hasn't.
+const BARE_STATISTIC: &str = "med std sd dev deviation standard variance sum iqr mad q1 q3 stderr \
+    sem sigma cv rsd rme moe ci geomean bin bins bucket buckets le bound bounds cdf pct \
     percentiles quantiles histogram";
-/// Words that only say which statistic, as in `ci_low` or `lat_max`.
-const QUALIFIERS: &str = "low high lower upper lo hi start end error err lat rel relative pct";
-/// The words of [`SUMMARY`] that mean nothing else at the end of a longer name.
-const SURE_SUMMARY: &str = "median min max minimum maximum stddev stdev percentile quantile \
-    fastest slowest best worst";
+const QUALIFIER: &str = "low high lower upper lo hi start end error err lat rel relative";
 /// What has a mean or a maximum and is no time: a state of the machine, or a class of inputs.
-const UNTIMED: &str = "load temp temperature freq power queue weight hw key input case";
+const UNTIMED: &str = "cpu load temp temperature freq power queue weight hw key input case bits \
+    threads";
 const THROUGHPUT: &str = "throughput thrpt rate rps qps tps iops fps hz khz mhz ghz bps kbps mbps \
     gbps bandwidth speed ops";
 const SIZE: &str = "bytes size kb mb gb kib mib gib memory mem rss allocs allocations length";
-const CLOCK: &str = "timestamp ts date datetime epoch unix start started end ended at";
+const CLOCK: &str = "timestamp stamp ts date datetime epoch unix start started begin end ended \
+    stop finish at";
 const BOOKKEEPING: &str = "id index idx i n no nr num number seq row run trial iteration iter \
     iterations iters round rep repeat sample count status code exit thread threads pid seed bits \
     unnamed year";
-const LABEL: &str = "class label group backend benchmark benchname implementation impl algorithm \
-    variant series name operation op metric keybits keysize bits";
-const FOREIGN_UNITS: &str = "ps picoseconds mins minute minutes h hr hours days";
+const FOREIGN_UNIT: &str = "ps picoseconds mins minute minutes h hr hours days";
 /// Words that make another unit of the one that follows them.
-const MULTIPLES: &str = "k m g kilo mega giga pico centi deci tens hundreds thousand thousands \
+const FACTOR: &str = "k m g kilo mega giga pico centi deci tens hundreds thousand thousands \
     million millions billion billions tenths hundredths thousandths";
-const FAILURE: &str = "nan inf infinity na null none nil undefined timeout timed error err fail \
-    failed failure dnf missing";
-
-const PHASES: &str = "total user sys system connect connection wait waiting queue ttfb dns tls \
-    server client upstream db read write send receive sent received begin finish service rt urt";
-const SETTINGS: &str = "timeout deadline sleep interval limit offset";
-const COUNTS: &str = "count counts cnt frequency occurrences hits operations ops calls samples \
-    requests reqs batch batchsize invocations observations";
-/// The counts of how often a benchmark ran.
-const REPEATS: &str =
-    "iterations iters loops runs rounds reps repeats repetitions trials executions";
-const COUNT_FILLER: &str = "n num number of total size iteration sample request call op operation \
-    measurement inner";
-const HEDGES: &str = "about approx approximately around ca circa roughly nearly over under";
 
 /// Whether `word` is in a list that spaces divide.
 pub(crate) fn among(list: &str, word: &str) -> bool {
@@ -80,91 +67,90 @@ pub(crate) struct Heading {
 }
 
 /// The lower-case words of a name, split at punctuation and at camel case. `/` is the word `per`.
-fn words(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    let mut lower_run = 0;
+pub(crate) fn words(name: &str) -> Vec<String> {
     // No header is longer, and this bounds the work on a line that is no header.
-    let mut chars = name.chars().take(200).filter(|&c| c != 'Â').peekable();
-    while let Some(c) = chars.next() {
+    let name = &name[..name.floor_char_boundary(200)];
+    let mut spaced = String::new();
+    for (at, c) in name.char_indices() {
+        // What a wrong encoding leaves of `µs` must not be read as `s`.
         let may_be_mu = c == '?' || !(c.is_ascii() || c.is_whitespace());
+        // One small letter before a capital is a unit (`mS`), not a word.
+        let small_letters = spaced.chars().rev().take(2).filter(|c| c.is_lowercase());
         match c {
             '/' => spaced.push_str(" per "),
-            // k6 writes a percentile as `p(95)`.
+            'Â' => {}
+            // k6 writes a percentile as `p(95)`, and others as `95%`.
             '(' if spaced == "p" || spaced.ends_with(" p") => {}
-            '%' if spaced.ends_with(|c: char| c.is_ascii_digit()) => {
-                spaced.push_str(" percentile ")
-            }
-            // What a wrong encoding leaves of `µs` must not be read as `s`.
-            _ if may_be_mu && matches!(chars.peek(), Some('s' | 'S')) => spaced.push(c),
-            // One small letter before a capital is a unit (`mS`), not a word.
-            _ if c.is_uppercase() && lower_run > 1 => spaced.extend([' ', c]),
-            _ if c.is_alphanumeric() => spaced.push(c),
-            _ => spaced.push(' '),
-        }
-        lower_run = if c.is_lowercase() { lower_run + 1 } else { 0 };
-    }
-    let mut words: Vec<String> = Vec::new();
-    for word in spaced.split_whitespace().map(str::to_lowercase) {
-        // `micro seconds` is one word.
-        if SourceUnit::spelled(&word) == Some(SourceUnit::Seconds)
-            && let Some(last) = words.last_mut()
-            && let Some(unit) = prefixed_seconds(last)
-        {
-            *last = unit.to_string();
-        } else {
-            words.push(word);
+            '%' if spaced.ends_with(char::is_numeric) => spaced.push_str(" percentile "),
+            _ if may_be_mu && name[at + c.len_utf8()..].starts_with(['s', 'S']) => spaced.push(c),
+            _ if c.is_uppercase() && small_letters.count() == 2 => spaced.extend([' ', c]),
+            _ => spaced.push(if c.is_alphanumeric() { c } else { ' ' }),
         }
     }
+    let mut words = Vec::from_iter(spaced.split_whitespace().map(str::to_lowercase));
+    // `micro seconds` and `$\mu$s` are one word.
+    words.dedup_by(|word, prefix| {
+        let is_seconds = SourceUnit::spelled(word) == Some(SourceUnit::Seconds);
+        let joins = is_seconds && among("milli micro mu u \u{B5} \u{3BC} nano n", prefix);
+        prefix.extend(joins.then_some('s'));
+        joins
+    });
     words
 }
 
-fn prefixed_seconds(prefix: &str) -> Option<SourceUnit> {
-    match prefix {
-        "milli" => Some(SourceUnit::Milliseconds),
-        "micro" | "mu" | "u" | "\u{B5}" | "\u{3BC}" => Some(SourceUnit::Microseconds),
-        "nano" | "n" => Some(SourceUnit::Nanoseconds),
-        _ => None,
-    }
+/// The unit that a name states, with its place. `s` and `us` are words too, so the place matters.
+pub(crate) fn unit_in(words: &[String]) -> Option<(usize, SourceUnit)> {
+    let is_plain = |word: &String| [TIME, PART, AVERAGE].iter().any(|list| among(list, word));
+    words.iter().enumerate().rev().find_map(|(index, word)| {
+        let unit = SourceUnit::spelled(word)?;
+        let (before, after) = (&words[..index], &words[index + 1..]);
+        let fits = match word.as_str() {
+            "second" => index > 0 && after.is_empty(),
+            "s" | "us" if index == 0 => after.first().is_none_or(|w| w == "per" || among(TIME, w)),
+            "s" | "us" => after.iter().all(is_plain),
+            _ => after.iter().all(is_plain) || before.last().is_none_or(|word| among(TIME, word)),
+        };
+        // In `after 5 ms` the unit belongs to the 5, but in `rsa_2048_ms` to the column.
+        (fits && !matches!(before, [.., word, _] if word == "after")).then_some((index, unit))
+    })
 }
 
 /// Whether the unit that follows the words `before` comes with a factor: `k cycles`, `(100 ns)`.
 fn is_scaled(name: &str, before: &[String]) -> bool {
     let factor = before.iter().rfind(|word| *word != "of");
     // Outside brackets, a number is more likely a key's size: `rsa_2048_ms`.
-    let bracketed = name.rsplit_once(['(', '[']).is_some_and(|(_, inside)| {
-        let number = inside.trim_start_matches([' ', 'x', '×', '*']);
-        let rest = number.trim_start_matches(|c: char| c.is_numeric() || " .,^-−⁻+eE".contains(c));
-        number.starts_with(char::is_numeric) && bare_unit(trim(rest)).is_some()
-    });
-    bracketed || factor.is_some_and(|word| among(MULTIPLES, word))
+    let bracketed = regex!(r"[(\[][ x×*]*[0-9][0-9⁰-⁹¹²³ .,^+eE−⁻-]*([^(\[]*)$").captures(name);
+    bracketed.is_some_and(|found| bare_unit(&found[1]).is_some())
+        || factor.is_some_and(|word| among(FACTOR, word))
 }
 
-/// `p50`, `p999` or `95th`, but not the curve `p256`.
-fn is_percentile(word: &str) -> bool {
-    let digits = ["perc", "pct", "tp", "p", "q"]
-        .iter()
-        .find_map(|start| word.strip_prefix(start))
-        .or(word.strip_suffix("th"));
-    digits.is_some_and(|digits| {
-        digits
-            .parse::<u16>()
-            .is_ok_and(|rank| rank <= 100 || digits.starts_with("99"))
-    })
+/// Whether a word names a statistic wherever it ends a name: `max`, `p99`, but not the curve `p256`.
+fn is_statistic(word: &str) -> bool {
+    let percentile = regex!(r"^((perc|pct|tp|p|q)([0-9]{2}|100|99[0-9]+)|[0-9]{2,3}th)$");
+    among(STATISTIC, word) || percentile.is_match(word)
 }
 
-/// The unit that a name states. `s` and `us` are words too, so where they stand matters.
-fn unit_in(words: &[String]) -> Option<(usize, SourceUnit)> {
-    let plain = |word: &String| among(TIME, word) || among(FILLER, word) || among(AVERAGE, word);
-    words.iter().enumerate().rev().find_map(|(index, word)| {
-        let unit = SourceUnit::spelled(word)?;
-        let (before, after) = (&words[..index], &words[index + 1..]);
-        let is_a_word_too = matches!(word.as_str(), "s" | "us" | "second");
-        let follows_time = before.last().is_some_and(|word| among(TIME, word));
-        // In `after 5 ms` the unit belongs to the 5, but in `rsa_2048_ms` to the column.
-        let counted = before.len() > 1 && before[before.len() - 2] == "after";
-        let fits = after.iter().all(plain) || (!is_a_word_too && (follows_time || index == 0));
-        let ordinal = word == "second" && (index == 0 || !after.is_empty());
-        (fits && !counted && !ordinal).then_some((index, unit))
+/// Whether a word says no more than that something was timed.
+fn is_about_time(word: &str) -> bool {
+    among(TIME, word) || among(PART, word) || SourceUnit::spelled(word).is_some()
+}
+
+/// What a name of the form `A per B` holds, if that form tells.
+fn role_of_ratio(words: &[String], is_timed: bool) -> Option<Role> {
+    let per = words.iter().rposition(|word| word == "per")?;
+    let (above, below) = (words[..per].last().map_or("", |w| w), words.get(per + 1)?);
+    let is_unit = |word| SourceUnit::spelled(word).is_some();
+    // `ops/s` is a rate, but `time/s` is a time in seconds.
+    let is_rate = (is_unit(below) || below.starts_with("min")) && !among(TIME, above);
+    Some(match below.as_str() {
+        _ if is_rate && above != "t" => Role::Throughput,
+        "byte" | "bit" | "kb" | "mb" | "kib" | "mib" => Role::Throughput,
+        "op" if above == "b" => Role::Size,
+        "op" | "iter" if is_timed => Role::Average,
+        // `time per call` may be of one call, but `ns/call` is how benchmarks write a mean.
+        "call" | "iteration" if is_unit(above) => Role::Average,
+        _ if is_timed && below.parse::<u64>().is_ok_and(|count| count > 1) => Role::Summary,
+        _ => return None,
     })
 }
 
@@ -174,126 +160,68 @@ impl Heading {
         let found = unit_in(&words);
         let has = |list: &str| words.iter().any(|word| among(list, word));
         let last_is = |list: &str| words.last().is_some_and(|word| among(list, word));
-        // `max_ms` is a summary, but `max weight key` may be a class of inputs.
-        let only_statistics = words.iter().all(|word| {
-            [TIME, FILLER, AVERAGE, SUMMARY, QUALIFIERS]
-                .iter()
-                .any(|list| among(list, word))
-                || is_percentile(word)
-                || word.parse::<u16>().is_ok()
-                || SourceUnit::spelled(word).is_some()
-        });
-        // In `decrypt_p99_ms`, the last word that says anything is the statistic.
-        let last_telling = words.iter().rfind(|word| {
-            !among(TIME, word) && !among(FILLER, word) && SourceUnit::spelled(word).is_none()
-        });
-        let ends_in_statistic =
-            last_telling.is_some_and(|word| among(SURE_SUMMARY, word) || is_percentile(word));
-        let measured = words
-            .iter()
-            .any(|word| among(TIME, word) || SourceUnit::spelled(word).is_some());
-        let is_rank = has("pct") && !has(FILLER);
-        let names_statistic =
-            has(SUMMARY) || is_rank || words.iter().any(|word| is_percentile(word));
-        // `ops/s` is a rate, but `time/s` is a time in seconds.
-        let per_time = words.windows(3).any(|three| {
-            let time = SourceUnit::spelled(&three[2]).is_some() || among("min minute", &three[2]);
-            three[1] == "per" && time && !among(TIME, &three[0]) && three[0] != "t"
-        });
-        let per = |what: &dyn Fn(&str) -> bool| {
-            words.windows(2).any(|two| two[0] == "per" && what(&two[1]))
-        };
-        // `time per call` may be of one call, but `ns/call` is how benchmarks write a mean.
-        let unit_per_call = found.is_some_and(|(index, _)| {
-            matches!(&words[index + 1..], [per, call] if per == "per" && among("call iteration", call))
-        });
-        let per_op = unit_per_call || per(&|word| among("op iter", word));
-        let per_many = per(&|word| word.parse::<u64>().is_ok_and(|count| count > 1))
-            && has("calls ops operations iterations iters runs requests");
-        let per_size = per(&|word| among("byte bit kb mb kib mib", word));
+        let is_timed = found.is_some() || has(TIME);
+        let telling = Vec::from_iter(words.iter().filter(|word| !is_about_time(word)));
         // A long name, or one with a number, describes a class of inputs: `padding of 8 bytes`.
-        let has_number = words.iter().any(|word| is_numeric(word));
-        let terse = words.len() <= 3 && !has_number;
-        let timed = found.is_some() || has(TIME);
-        let tagged = |list: &str| last_is(list) || (terse && !timed && has(list));
-        // `sign_avg` and `sign_p99` are of a time, as nothing names another quantity. But in
-        // `server_p2`, the last word is too short to tell.
-        let may_be_timed = words.len() <= 4
-            && ![UNTIMED, SIZE, THROUGHPUT, "bits threads"]
-                .into_iter()
-                .any(has)
-            && last_telling.is_some_and(|word| word.len() > 2);
+        let is_terse = telling.len() <= 3 && !telling.iter().any(|word| is_numeric(word));
+        let names = |list| is_terse && found.is_none() && (last_is(list) || !is_timed && has(list));
+        // `sign_avg` and `sign_p99` are of a time, as nothing names another quantity.
+        let may_be_timed = is_timed || (words.len() <= 4 && !has(UNTIMED));
+        let is_bare = |word: &str| among(BARE_STATISTIC, word) || is_statistic(word);
+        let mut core = telling.iter().filter(|word| {
+            !among(QUALIFIER, word) && !among(AVERAGE, word) && word.parse::<u16>().is_err()
+        });
+        let is_summary = has("median stddev stdev")
+            || telling.last().is_some_and(|word| is_statistic(word))
+            || (core.next().is_some_and(|word| is_bare(word)) && core.all(|word| is_bare(word)));
+        let is_clock = is_terse && has(CLOCK) && !has("to latency duration elapsed");
+        let is_scaled = found.is_some_and(|(at, _)| is_scaled(name, &words[..at]));
 
-        let is_rate = (terse && tagged(THROUGHPUT)) || (!timed && has("throughput bandwidth"));
-        let is_size = (terse && tagged(SIZE))
-            || words == ["b", "per", "op"]
-            || words.first().is_some_and(|first| first == "bytes")
-            || matches!(&words[..], [.., before, last] if before == "in" && among(SIZE, last))
-            || (!timed && name.ends_with([')', ']']) && last_is(SIZE) && !has_number);
-
-        let role = if per_time || per_size || (found.is_none() && is_rate) {
-            Role::Throughput
-        } else if found.is_none() && is_size {
-            Role::Size
-        } else if terse
-            && !has("bin bucket")
-            && (has("timestamp stamp datetime epoch")
-                || (has(CLOCK) && !has("to latency duration elapsed")))
-        {
-            Role::Timestamp
-        } else if (last_is(FOREIGN_UNITS) && has(TIME))
-            || found.is_some_and(|(index, _)| is_scaled(name, &words[..index]))
-        {
-            Role::ForeignUnit
-        } else if (only_statistics && names_statistic)
-            || has("stddev stdev")
-            || (measured && (ends_in_statistic || per_many))
-            || (may_be_timed && (ends_in_statistic || has("median")))
-        {
-            Role::Summary
-        } else if (has(AVERAGE) && (only_statistics || timed || may_be_timed)) || (per_op && timed)
-        {
-            Role::Average
-        } else if timed {
-            Role::Timing
-        } else if name == "#" || (terse && last_is(BOOKKEEPING)) {
-            Role::Bookkeeping
-        } else {
-            Role::Unknown
+        let role = match role_of_ratio(&words, is_timed) {
+            Some(Role::Average) if is_summary => Role::Summary,
+            Some(role) => role,
+            None if names(THROUGHPUT) => Role::Throughput,
+            None if names(SIZE) => Role::Size,
+            None if may_be_timed && is_summary => Role::Summary,
+            None if is_clock => Role::Timestamp,
+            None if is_scaled || (last_is(FOREIGN_UNIT) && has(TIME)) => Role::ForeignUnit,
+            None if may_be_timed && has(AVERAGE) => Role::Average,
+            None if is_timed => Role::Timing,
+            None if name == "#" || (is_terse && last_is(BOOKKEEPING)) => Role::Bookkeeping,
+            None => Role::Unknown,
         };
-        Self {
-            role,
-            unit: found.map(|(_, unit)| unit),
-        }
+        let unit = found.map(|(_, unit)| unit);
+        Self { role, unit }
+    }
+
+    /// Whether the column is named like times, or averages of them.
+    pub(crate) fn is_timed(self) -> bool {
+        matches!(self.role, Role::Timing | Role::Average)
     }
 
     /// Refuses a column that holds no timings, and marks one of averages.
     pub(crate) fn admit(self, name: &str) -> Result<Option<Batched>> {
+        let name = quoted(name);
         let what = match self.role {
             Role::Timing | Role::Unknown | Role::Bookkeeping => return Ok(None),
             Role::Average => {
-                return Ok(Some(Batched {
-                    reason: format!("the column is named {}", quoted(name)),
-                    remedy: "time each call by itself, and name the column as in `time_ns`",
-                }));
+                let reason = format!("the column is named {name}");
+                let remedy = "time each call by itself, and name the column as in `time_ns`";
+                return Ok(Some(Batched { reason, remedy }));
             }
-            Role::ForeignUnit => {
-                refuse!(
-                    "{} is in a unit that isn't read; convert its values to {UNIT_NAMES}, and \
-                     rename it",
-                    quoted(name)
-                );
-            }
+            Role::ForeignUnit => refuse!(
+                "{name} is in a unit that isn't read; convert its values to {UNIT_NAMES}, and \
+                 rename it"
+            ),
             Role::Timestamp => "a timestamp",
             Role::Summary => "a summary with no samples",
             Role::Throughput => "a throughput",
             Role::Size => "a size",
         };
-        Err(refusal!(
-            "{} is {what}, not the time of each operation; export the single timings. If the name \
-             misleads, change it, as to `time_ns`",
-            quoted(name)
-        ))
+        refuse!(
+            "{name} is {what}, not the time of each operation; export the single timings. If the \
+             name misleads, change it, as to `time_ns`"
+        )
     }
 }
 
@@ -307,126 +235,54 @@ pub(crate) fn bare_unit(cell: &str) -> Option<SourceUnit> {
 pub(crate) fn is_any_unit(cell: &str) -> bool {
     let role = || Heading::of(cell).role;
     bare_unit(cell).is_some()
-        || among(FOREIGN_UNITS, cell)
+        || among(FOREIGN_UNIT, cell)
         || cell == "min"
         || matches!(role(), Role::Throughput | Role::Size | Role::Average)
 }
 
-/// Whether, in a row divided by spaces, `unit` belongs to the cell before it.
-pub(crate) fn takes_unit(cell: &str, unit: &str) -> bool {
-    unit.starts_with(['(', '[']) || cell.ends_with(|c: char| c.is_ascii_digit()) && is_numeric(cell)
-}
-
-/// Whether a name is that of a count of operations, as `Request Count` or `iterations` is.
-pub(crate) fn is_count(name: &str) -> bool {
-    let words = words(name);
-    if let [count, what] = &words[..]
-        && among("n num", count)
-        && among("iter iteration op call run rep", what)
-    {
-        return true;
-    }
-    let mut telling = words
-        .iter()
-        .filter(|word| !among(COUNT_FILLER, word))
-        .peekable();
-    telling.peek().is_some() && telling.all(|word| among(COUNTS, word) || among(REPEATS, word))
-}
-
-/// Whether a name is that of a count of a benchmark's runs, which no request has.
-pub(crate) fn counts_runs(name: &str) -> bool {
-    is_count(name) && words(name).iter().any(|word| among(REPEATS, word))
-}
-
 /// Whether a name only says which part of an operation was timed, as `rt` and `db_ms` do.
-fn is_measure(name: &str) -> bool {
-    words(name).iter().all(|word| {
-        [TIME, FILLER, PHASES].iter().any(|list| among(list, word))
-            || SourceUnit::spelled(word).is_some()
-    })
+pub(crate) fn is_measure(name: &str) -> bool {
+    name.contains(char::is_alphabetic) && words(name).iter().all(|word| is_about_time(word))
 }
 
 /// Whether the key of a field is a name for a time.
 pub(crate) fn names_time(key: &str) -> bool {
-    match Heading::of(key).role {
-        Role::Unknown => key == "t" || (key.contains(char::is_alphabetic) && is_measure(key)),
-        role => matches!(role, Role::Timing | Role::Average),
-    }
+    let heading = Heading::of(key);
+    heading.is_timed() || key == "t" || (heading.role == Role::Unknown && is_measure(key))
 }
 
 /// Whether two names are those of two measures of one operation, as `elapsed` and `db_ms` are.
 pub(crate) fn are_measures(names: [&str; 2]) -> bool {
-    let is_whole = |name: &str| {
-        is_measure(name)
-            && words(name)
-                .iter()
-                .any(|word| among(TIME, word) || word == "total")
-    };
+    let is_total = |word: &String| among(TIME, word) || word == "total";
+    let is_whole = |name: &str| is_measure(name) && words(name).iter().any(is_total);
     words(names[0]) != words(names[1])
         && (names.into_iter().all(is_measure) || names.into_iter().any(is_whole))
 }
 
-/// The unit that a comment gives the values, as `time_s` and `unit: us` do, and `sleep 5 s` doesn't.
-pub(crate) fn stated_unit(comment: &str) -> Option<SourceUnit> {
-    let words = words(comment);
-    let (index, unit) = unit_in(&words)?;
-    let is_quantity = index > 0 && is_numeric(&words[index - 1]) && comment.contains(' ');
-    let is_name = !trim(comment).contains([' ', '\'', '\u{2019}']) && !comment.ends_with("(s)");
-    let of_values = words
-        .iter()
-        .any(|word| among(TIME, word) || among("unit units", word))
-        || words[..index].ends_with(&["in".to_owned()]);
-    (!is_quantity && (is_name || of_values)).then_some(unit)
-}
-
-/// Whether a comment gives the values a unit that isn't read, as `time (minutes)` does.
-pub(crate) fn states_foreign_unit(comment: &str) -> bool {
-    let [.., what, unit] = &words(comment)[..] else {
-        return false;
-    };
-    (among(FOREIGN_UNITS, unit) || unit == "min") && (among(TIME, what) || among("unit in", what))
-}
-
-/// Whether a name may be that of a setting, though it names a time: `timeout_ms`.
-pub(crate) fn is_setting(name: &str) -> bool {
-    words(name).iter().any(|word| among(SETTINGS, word))
-}
-
-/// Whether a name says that its column divides the rows into series.
-pub(crate) fn is_label(name: &str) -> bool {
-    among(LABEL, &words(name).concat())
-}
-
 /// Whether a cell stands for a measurement that failed, so that it can't be a header.
 pub(crate) fn is_failure(cell: &str) -> bool {
+    const FAILURE: &str = "nan inf infinity na null none nil undefined timeout timed error err \
+        fail failed failure dnf missing";
+    const HEDGE: &str = "about approx approximately around ca circa roughly nearly over under";
     let words = words(cell);
-    let first_fails = words.first().is_none_or(|word| among(FAILURE, word));
-    let letters = cell.chars().filter(|c| c.is_alphabetic()).count();
-    let starts_as_number = cell.starts_with(|c: char| c.is_numeric() || "<>~-+.".contains(c));
-    // `3400 (retry)` is a value with a remark, but `2048 bits` and `2048-bit key` are names.
-    let has_remark = cell
-        .split_once(' ')
-        .is_some_and(|(first, rest)| is_numeric(first) && !rest.starts_with("bit"));
-    let is_hedged =
-        matches!(&words[..], [hedge, number, ..] if among(HEDGES, hedge) && is_numeric(number));
-    (first_fails && unit_in(&words).is_none())
-        || (starts_as_number && (letters < 3 || words.len() == 1 || has_remark))
-        || is_hedged
-        || words == ["n", "per", "a"]
-        || cell.starts_with('#')
+    let is_bad = match &words[..] {
+        [hedge, number, ..] if among(HEDGE, hedge) => is_numeric(number),
+        [first, ..] => among(FAILURE, first) || words == ["n", "per", "a"],
+        [] => true,
+    };
+    // `3400 (retry)` is a value with a remark, but `2048 bits` and `2048_ns` are names.
+    let is_value = cell.starts_with(|c: char| c.is_numeric() || "<>~-+.#".contains(c));
+    (is_bad && unit_in(&words).is_none())
+        || (is_value && !cell.to_lowercase().contains("bit") && !cell.contains('_'))
 }
 
 /// Whether a row that starts with this cell sums up other rows.
 pub(crate) fn is_summary_label(cell: &str) -> bool {
-    const LABELS: [&str; 14] = [
-        "sum", "avg", "min", "max", "minimum", "maximum", "stddev", "stdev", "std", "count", "p50",
-        "p90", "p95", "p99",
+    const STARTS: [&str; 21] = [
+        "total", "totals", "subtotal", "grand", "sum", "mean", "average", "avg", "median", "min",
+        "max", "minimum", "maximum", "stddev", "stdev", "std", "count", "p50", "p90", "p95", "p99",
     ];
-    const STARTS: [&str; 7] = [
-        "total", "totals", "subtotal", "grand", "mean", "average", "median",
-    ];
-    let cell = cell.trim_end_matches([':', '.', ' ']);
     let first = cell.split(' ').next().unwrap_or(cell);
-    LABELS.iter().any(|label| label.eq_ignore_ascii_case(cell))
-        || STARTS.iter().any(|start| start.eq_ignore_ascii_case(first))
+    let first = first.trim_end_matches([':', '.']);
+    STARTS.iter().any(|start| start.eq_ignore_ascii_case(first))
 }

@@ -70,14 +70,6 @@ impl Decimal {
         text.parse().unwrap_or(f64::INFINITY)
     }
 
-    fn push(&mut self, digit: u8) {
-        if self.digits < 10u64.pow(18) {
-            self.digits = self.digits * 10 + u64::from(digit - b'0');
-        } else {
-            self.exponent += 1;
-        }
-    }
-
     /// Reads an unsigned number, such as `1,234.5` or `3.1e-3`, from the whole of `text`.
     pub(crate) fn parse(text: &str, mark: Mark) -> Option<Self> {
         let (point, separator) = match mark {
@@ -128,7 +120,10 @@ impl Decimal {
     fn take_digits(&mut self, text: &mut &str) -> usize {
         let mut count = 0;
         for digit in text.bytes().take_while(u8::is_ascii_digit) {
-            self.push(digit);
+            match self.digits < 10u64.pow(18) {
+                true => self.digits = self.digits * 10 + u64::from(digit - b'0'),
+                false => self.exponent += 1,
+            }
             count += 1;
         }
         *text = &text[count..];

@@ -23,20 +23,6 @@ pub struct Options {
 }
 
 impl Options {
-    /// Options with a unit and a column.
-    pub fn new(unit: Option<SourceUnit>, column: Option<Column>) -> Self {
-        Self {
-            unit,
-            column,
-            ..Self::default()
-        }
-    }
-
-    /// The same options, with a column of classes.
-    pub fn with_class(self, class: Option<Column>) -> Self {
-        Self { class, ..self }
-    }
-
     pub(crate) fn wanted(&self) -> Option<&str> {
         self.column.as_ref().map(Column::text)
     }
@@ -102,10 +88,8 @@ impl<'a> Choices<'a> {
                 [] => {}
                 [index] => return Ok(Some(index)),
                 _ => {
-                    refuse!(PickSeries => "{} fits several series; give the number of one: {}",
-                        quoted(wanted),
-                        self.list(found)
-                    );
+                    let (wanted, list) = (quoted(wanted), self.list(found));
+                    refuse!(PickSeries => "{wanted} fits several series; give the number of one: {list}");
                 }
             }
         }
@@ -113,36 +97,44 @@ impl<'a> Choices<'a> {
         Ok(index.filter(|&index| index < self.names.len()))
     }
 
-    /// The one entry that is wanted, or else the only one of `candidates`.
-    pub(crate) fn one(&self, wanted: Option<&str>, candidates: &[usize]) -> Result<usize> {
-        match (wanted, candidates) {
-            (Some(wanted), _) => self.find(wanted)?.ok_or_else(|| self.missing(wanted)),
-            (None, &[only]) => Ok(only),
-            (None, _) => Err(
-                refusal!(PickSeries => "there are {} series; pick one by name or number: {}",
-                    candidates.len(),
-                    self.list(candidates.iter().copied())
-                ),
-            ),
+    /// The one entry that is wanted, or else the only one.
+    pub(crate) fn one(&self, wanted: Option<&str>) -> Result<usize> {
+        match wanted {
+            Some(wanted) => self.find(wanted)?.ok_or_else(|| self.missing(wanted)),
+            None => self.only(&Vec::from_iter(0..self.names.len())),
         }
     }
 
-    /// The two entries that `A,B` wants, or else the only two of `candidates`.
-    pub(crate) fn two(&self, wanted: Option<&str>, candidates: &[usize]) -> Result<[usize; 2]> {
+    /// The only one of the `candidates`, or else the question which is meant.
+    pub(crate) fn only(&self, candidates: &[usize]) -> Result<usize> {
+        let (count, list) = (candidates.len(), self.list(candidates.iter().copied()));
+        match *candidates {
+            [only] => Ok(only),
+            _ => {
+                refuse!(PickSeries => "there are {count} series; pick one by name or number: {list}")
+            }
+        }
+    }
+
+    /// The only two of the `candidates`, or else the question which are meant.
+    pub(crate) fn only_two(&self, candidates: &[usize]) -> Result<[usize; 2]> {
+        let (count, list) = (candidates.len(), self.list(candidates.iter().copied()));
+        match *candidates {
+            [first, second] => Ok([first, second]),
+            [] | [_] => refuse!(
+                "a leak test needs two classes, but there is only {list}; give a file with a \
+                 column for each class, or with a class and a timing on each row"
+            ),
+            _ => {
+                refuse!(PickTwoSeries => "there are {count} series; pick two by name or number: {list}")
+            }
+        }
+    }
+
+    /// The two entries that `A,B` wants, or else the only two.
+    pub(crate) fn two(&self, wanted: Option<&str>) -> Result<[usize; 2]> {
         let Some(wanted) = wanted else {
-            let list = self.list(candidates.iter().copied());
-            return match *candidates {
-                [first, second] => Ok([first, second]),
-                [] | [_] => Err(refusal!(
-                    "a leak test needs two classes, but there is only {list}; give a file with a \
-                     column for each class, or with a class and a timing on each row"
-                )),
-                _ => Err(
-                    refusal!(PickTwoSeries => "there are {} series; pick two by name or number: {list}",
-                        candidates.len()
-                    ),
-                ),
-            };
+            return self.only_two(&Vec::from_iter(0..self.names.len()));
         };
         // A name may hold commas itself, so each one is tried as the divide.
         for (comma, _) in wanted.match_indices(',') {
@@ -153,19 +145,13 @@ impl<'a> Choices<'a> {
                 return Ok([first, second]);
             }
         }
-        Err(
-            refusal!(PickTwoSeries => "{} doesn't name two different series; pick two by name or number: {}",
-                quoted(wanted),
-                self.list(0..self.names.len())
-            ),
-        )
+        let (wanted, list) = (quoted(wanted), self.list(0..self.names.len()));
+        refuse!(PickTwoSeries => "{wanted} doesn't name two different series; pick two by name or number: {list}")
     }
 
     pub(crate) fn missing(&self, wanted: &str) -> Error {
-        refusal!(PickSeries => "there is no series {}; pick one of these, by name or number: {}",
-            quoted(wanted),
-            self.list(0..self.names.len())
-        )
+        let (wanted, list) = (quoted(wanted), self.list(0..self.names.len()));
+        refusal!(PickSeries => "there is no series {wanted}; pick one of these, by name or number: {list}")
     }
 
     pub(crate) fn list(&self, indices: impl IntoIterator<Item = usize>) -> String {

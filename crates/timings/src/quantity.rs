@@ -48,10 +48,9 @@ impl Quantity {
     /// The number, written as `text`, where no other can settle its mark. `1.234` then has a
     /// decimal point, and `1,234` is refused.
     pub(crate) fn alone(&self, text: &str) -> Result<Decimal> {
-        let doubtful = self.needs().is_none() && text.contains(',');
-        self.either()
-            .filter(|_| !doubtful)
-            .ok_or_else(|| ambiguous(text))
+        let is_clear = self.needs().is_some() || !text.contains(',');
+        let number = self.either().filter(|_| is_clear);
+        number.ok_or_else(|| ambiguous(text))
     }
 
     /// The mark that the number needs, if only one fits it.
@@ -75,11 +74,10 @@ fn split_unit(text: &str) -> (&str, &str) {
 /// Whether text is a number of either sign, with or without a unit. `10:00:05` is more likely the
 /// time of day, and is read as a duration only in a column that is known to hold those.
 pub(crate) fn is_numeric(text: &str) -> bool {
-    let is_nonzero = |hours: &str| !hours.ends_with(' ') && hours.contains(|c| c != '0');
-    Quantity::parse(text.strip_prefix(['-', '\u{2212}']).unwrap_or(text)).is_some()
-        && !text
-            .split_once(':')
-            .is_some_and(|(hours, _)| is_nonzero(hours))
+    let size = text.strip_prefix(['-', '\u{2212}']).unwrap_or(text);
+    let is_time_of_day =
+        |(hours, _): (&str, _)| !hours.ends_with(' ') && hours.contains(|c| c != '0');
+    Quantity::parse(size).is_some() && !text.split_once(':').is_some_and(is_time_of_day)
 }
 
 /// Whether text is a cost that states its unit.

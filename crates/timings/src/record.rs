@@ -74,8 +74,16 @@ pub(crate) fn usual<T: Copy + Default + PartialOrd>(numbers: impl IntoIterator<I
 }
 
 /// Whether the cells are three or more whole numbers, each one above the last.
-pub(crate) fn counts_up<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
-    let numbers: Option<Vec<u64>> = cells.map(|cell| cell.parse().ok()).collect();
+pub(crate) fn counts_up<'a>(cells: impl IntoIterator<Item = &'a str>) -> bool {
+    let numbers: Option<Vec<u64>> = cells.into_iter().map(|cell| cell.parse().ok()).collect();
     let steps_by_one = |before: &u64, after: &u64| after.checked_sub(*before) == Some(1);
     numbers.is_some_and(|numbers| numbers.len() >= 3 && numbers.is_sorted_by(steps_by_one))
+}
+
+/// Whether values rise throughout, as eight different timings do once in 40,000 times. A clock's
+/// readings may be logged a little out of order, so of many values only some are compared.
+pub(crate) fn rises<T: PartialOrd>(values: &[T]) -> bool {
+    let mut spaced = Vec::from_iter(values.iter().step_by((values.len() / 24).max(1)));
+    spaced.dedup();
+    values.len() >= 12 && spaced.len() >= 8 && spaced.is_sorted()
 }

@@ -31,11 +31,11 @@ pub struct Batched {
 
 impl fmt::Display for Batched {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { reason, remedy } = self;
         write!(
             f,
-            "the values are batch averages ({}), which hide the slow operations; for one timing \
-             per operation, {}",
-            self.reason, self.remedy
+            "the values are batch averages ({reason}), which hide the slow operations; for one \
+             timing per operation, {remedy}"
         )
     }
 }
@@ -79,6 +79,9 @@ pub struct TwoClasses {
     pub batched: Option<Batched>,
     /// For each class, how many aborted requests were left out, since a log gave them no time.
     pub aborted: [u64; 2],
+    /// How many lines of a log were passed over, though they hold a duration or name a class. They
+    /// may be requests that were logged in another way because they were slow.
+    pub unread: u64,
     /// Whether the classes took turns.
     pub interleaving: Interleaving,
     /// The name of the file's format.
@@ -90,15 +93,10 @@ pub struct TwoClasses {
 impl Interleaving {
     /// Judges observations whose order is the order taken.
     pub(crate) fn of(observations: &[(Class, u64)]) -> Self {
-        let total = observations.len() as f64;
-        let first = observations
-            .iter()
-            .filter(|(class, _)| *class == Class::A)
-            .count() as f64;
-        let switches = observations
-            .windows(2)
-            .filter(|two| two[0].0 != two[1].0)
-            .count();
+        let in_first = observations.iter().filter(|(class, _)| *class == Class::A);
+        let (first, total) = (in_first.count() as f64, observations.len() as f64);
+        let is_switch = |two: &&[(Class, u64)]| two[0].0 != two[1].0;
+        let switches = observations.windows(2).filter(is_switch).count();
         // A random order would switch this often. A fifth of it still allows turns of ten.
         let expected = 2.0 * first * (total - first) / total;
         if switches > 1 && switches as f64 * 5.5 >= expected {

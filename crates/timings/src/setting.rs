@@ -24,13 +24,10 @@ pub fn split_number(text: &str) -> (&str, &str) {
 
 /// Reads a finite number of either sign: `1,000,000`, `1,5` or `2e-3`. `1,234` is ambiguous.
 pub fn parse_real(text: &str) -> Result<f64> {
-    let (sign, size) = text
-        .strip_prefix('-')
-        .map_or((1.0, text), |size| (-1.0, size));
-    let number = unitless(size)
-        .map(|quantity| quantity.alone(size))
-        .transpose()?;
-    let value = number.map(|number| sign * number.real());
+    let size = text.strip_prefix('-').unwrap_or(text);
+    let sign = if size == text { 1.0 } else { -1.0 };
+    let number = unitless(size).map(|quantity| quantity.alone(size));
+    let value = number.transpose()?.map(|number| sign * number.real());
     let value = value.filter(|value| value.is_finite());
     value.ok_or_else(|| refusal!("{} is not a finite number", quoted(text)))
 }

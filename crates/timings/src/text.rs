@@ -86,22 +86,37 @@ pub(crate) fn listed(items: impl IntoIterator<Item = String>) -> String {
     }
 }
 
-/// Counts rows of one kind for a note, and keeps the line of the first.
-#[derive(Clone, Default)]
-pub(crate) struct Tally {
-    pub count: u64,
-    pub first: Option<u64>,
-}
+/// For each kind of row that a note tells of: what it says, how many there are, and the first line.
+#[derive(Default)]
+pub(crate) struct Tallies(Vec<(&'static str, u64, u64)>);
 
-impl Tally {
-    pub(crate) fn add(&mut self, line: u64) {
-        self.first.get_or_insert(line);
-        self.count += 1;
+impl Tallies {
+    pub(crate) fn add(&mut self, what: &'static str, line: u64) {
+        match self.0.iter_mut().find(|(kind, ..)| *kind == what) {
+            Some((_, count, _)) => *count += 1,
+            None => self.0.push((what, 1, line)),
+        }
     }
 
-    /// The note "`what`: N rows, from line L", if any row was counted.
-    pub(crate) fn note(&self, what: &str) -> Option<String> {
-        let (rows, first) = (counted(self.count, "row"), self.first?);
-        Some(format!("{what}: {rows}, from line {first}"))
+    pub(crate) fn count(&self, what: &str) -> u64 {
+        let tally = self.0.iter().find(|(kind, ..)| *kind == what);
+        tally.map_or(0, |&(_, count, _)| count)
+    }
+
+    pub(crate) fn notes(self) -> Vec<String> {
+        let note =
+            |(what, count, line)| format!("{what}: {}, from line {line}", counted(count, "row"));
+        self.0.into_iter().map(note).collect()
     }
 }
+
+/// A regular expression of our own, which is compiled when it is first used.
+macro_rules! regex {
+    ($expression:expr) => {{
+        use std::sync::LazyLock;
+        static COMPILED: LazyLock<::regex::Regex> =
+            LazyLock::new(|| ::regex::Regex::new($expression).expect("the expression is valid"));
+        &*COMPILED
+    }};
+}
+pub(crate) use regex;

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use ctopt_bucketing::Unit;
 
 use crate::Error;
-use crate::error::{Result, refusal};
+use crate::error::{Result, refusal, refuse};
 use crate::text::{quoted, trim};
 
 /// The unit that a file's values are written in. It parses from the usual spellings, in any case.
@@ -60,10 +60,10 @@ impl SourceUnit {
         // `Â` is what is left of a UTF-8 `µ` that was once read as Windows-1252.
         let word = word.strip_prefix('Â').unwrap_or(word);
         // The `µ` and the no-break space of Windows-1252 both arrive as U+FFFD.
-        let word = word
-            .strip_prefix('\u{FFFD}')
-            .filter(|rest| rest.len() > 1 && !rest.starts_with(['s', 'S']))
-            .unwrap_or(word);
+        let word = match word.strip_prefix('\u{FFFD}') {
+            Some(rest) if rest.len() > 1 && !rest.starts_with(['s', 'S']) => rest,
+            _ => word,
+        };
         for c in word.strip_suffix('.').unwrap_or(word).chars() {
             *folded.get_mut(length)? = match c {
                 // The micro sign, Greek mu, and the capital that both turn into.
@@ -72,44 +72,31 @@ impl SourceUnit {
             };
             length += 1;
         }
-        Some(match &folded[..length] {
-            b"ns" | b"nsec" | b"nsecs" | b"nanos" | b"nanosec" | b"nanosecs" | b"nanosecond"
-            | b"nanoseconds" => Self::Nanoseconds,
-            b"us" | b"usec" | b"usecs" | b"micros" | b"microsec" | b"microsecs"
-            | b"microsecond" | b"microseconds" => Self::Microseconds,
-            b"ms" | b"msec" | b"msecs" | b"millis" | b"millisec" | b"millisecs"
-            | b"millisecond" | b"milliseconds" => Self::Milliseconds,
-            b"s" | b"sec" | b"secs" | b"second" | b"seconds" => Self::Seconds,
-            b"instructions" | b"instruction" | b"instr" | b"instrs" | b"insn" | b"insns" => {
-                Self::Instructions
+        // Each longer spelling may be in the plural. `micros` is a unit, but `micro` is none.
+        let singular = folded[..length].strip_suffix(b"s").filter(|_| length > 3);
+        Some(match singular.unwrap_or(&folded[..length]) {
+            b"nano" | b"micro" | b"milli" if singular.is_none() => return None,
+            b"ns" | b"nsec" | b"nano" | b"nanosec" | b"nanosecond" => Self::Nanoseconds,
+            b"us" | b"mus" | b"usec" | b"micro" | b"microsec" | b"microsecond" => {
+                Self::Microseconds
             }
-            b"cycles" | b"cycle" | b"cyc" | b"cpu-cycles" | b"cpu cycles" | b"clock cycles" => {
-                Self::Cycles
-            }
+            b"ms" | b"msec" | b"milli" | b"millisec" | b"millisecond" => Self::Milliseconds,
+            b"s" | b"sec" | b"second" => Self::Seconds,
+            b"instruction" | b"instr" | b"insn" => Self::Instructions,
+            b"cycle" | b"cyc" | b"cpu-cycle" | b"cpu cycle" | b"clock cycle" => Self::Cycles,
             _ => return None,
         })
     }
 
     /// The unit that a file states, after checking that the user's option agrees.
     pub(crate) fn agreed(self, option: Option<Self>) -> Result<Self> {
-        match option {
-            Some(given) if given != self => Err(
-                refusal!(DropUnit => "the file says that its values are in {self}, but the unit given is {given}; \
-                     correct the one that is wrong"
-                ),
-            ),
-            _ => Ok(self),
+        if let Some(given) = option.filter(|&given| given != self) {
+            refuse!(DropUnit =>
+                "the file says that its values are in {self}, but the unit given is {given}; \
+                 correct the one that is wrong"
+            );
         }
-    }
-}
-
-impl From<Unit> for SourceUnit {
-    fn from(unit: Unit) -> Self {
-        match unit {
-            Unit::Instructions => Self::Instructions,
-            Unit::Cycles => Self::Cycles,
-            _ => Self::Nanoseconds,
-        }
+        Ok(self)
     }
 }
 

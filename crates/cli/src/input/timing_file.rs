@@ -35,9 +35,11 @@ impl ReadFlags {
     pub fn options(&self) -> Options {
         let conditions = self.conditions.iter().map(|given| given.value.clone());
         Options {
+            unit: value(&self.unit),
+            column: value(&self.column),
+            class: None,
             conditions: conditions.collect(),
             pattern: value(&self.pattern),
-            ..Options::new(value(&self.unit), value(&self.column))
         }
     }
 

@@ -52,6 +52,8 @@ pub enum Reason {
     KnownLeakMissed,
     /// Most of a class's requests in a log were aborted, or suspiciously more than the other's.
     RequestsAborted,
+    /// Lines of a log were not read that hold a duration or name a class.
+    LinesUnread,
     /// The plan's bound is not proved, so no measurement can vouch for it.
     UnprovedPlan,
     /// The replies' statuses don't show that the requests reached the operation.

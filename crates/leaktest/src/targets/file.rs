@@ -11,6 +11,8 @@ use crate::statistics::{Design, Pairing, binomial_score};
 /// Five aborted requests in one class and none in the other score this much. Chance does that once
 /// in 16 times, which is too often for a leak and too seldom for a pass.
 const SUSPICIOUS_SCORE: f64 = 1.9;
+/// For the same reason, this many lines that were not read, if all are of one class, forbid a pass.
+const SUSPICIOUS_LINES: u64 = 5;
 
 pub fn compare(name: String, timings: TwoClasses) -> Results {
     let any_aborted = timings.aborted != [0; 2];
@@ -40,6 +42,11 @@ pub fn compare(name: String, timings: TwoClasses) -> Results {
     let mut results = Results::new(source, timings.unit, vec![test]);
     if any_aborted {
         add_aborted(&mut results, classes, timed, timings.aborted);
+    }
+    if timings.unread >= SUSPICIOUS_LINES {
+        let lines = show::count(timings.unread);
+        let detail = format!("{lines} of them hold a duration or name a class.");
+        results.note(Reason::LinesUnread, Some(detail));
     }
     for note in &timings.notes {
         results.warn(Code::FileNote, format!("{name}: {note}"));

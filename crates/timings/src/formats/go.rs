@@ -9,10 +9,10 @@ use crate::batches::{Batch, averages};
 use crate::benchmarks::Benchmarks;
 use crate::costs::Costs;
 use crate::distinct::Distinct;
-use crate::error::{Result, refusal, refuse};
+use crate::error::{Result, refuse};
 use crate::lines::{Line, Lines};
 use crate::quantity::{convert, machine_number};
-use crate::text::{listed, quoted, trim};
+use crate::text::{listed, quoted, regex, trim};
 use crate::{Column, Options, limits};
 
 const REMEDY: &str = "run `go test -bench . -benchtime 1x -count 1000`";
@@ -23,6 +23,8 @@ type Configuration = Rc<BTreeMap<String, String>>;
 
 /// One benchmark's runs.
 struct Runs {
+    /// The name without the count of processors that Go appends.
+    alias: String,
     /// The batches, or the first fault in them.
     batches: Result<Vec<Batch>>,
     latest: Configuration,
@@ -32,161 +34,112 @@ struct Runs {
 
 /// A result line's name and count, and its fields after them, which alternate value and unit.
 fn result(line: &str) -> Option<(&str, u64, Vec<&str>)> {
-    let mut fields = line
-        .starts_with("Benchmark")
-        .then(|| line.split_whitespace())?;
-    let (name, count) = (fields.next()?, fields.next()?.parse().ok()?);
-    let rest: Vec<&str> = fields.collect();
+    let mut fields = line.split_whitespace();
+    let name = fields.next().filter(|name| name.starts_with("Benchmark"))?;
+    let (count, rest) = (fields.next()?.parse().ok()?, Vec::from_iter(fields));
     let is_rate = |unit: &&str| unit.ends_with("/op") || unit.ends_with("/s");
     (count > 0 && rest.iter().skip(1).step_by(2).any(is_rate)).then_some((name, count, rest))
 }
 
-/// A configuration line's key and value.
-fn setting(line: &str) -> Option<(&str, &str)> {
-    let (key, value) = line.split_once(':')?;
-    let is_key = key.starts_with(char::is_lowercase)
-        && !key.contains(|c: char| c.is_whitespace() || c.is_uppercase());
-    // A benchmark that prints `key: value` splits its result, whose rest must not pass for one.
-    let is_value =
-        (value.is_empty() || value.starts_with([' ', '\t'])) && !value.contains(" ns/op");
-    (is_key && is_value && key != "panic").then(|| (key, trim(value)))
-}
-
-/// Whether a line that is no result is part of one. A name alone is not: `-v` prints those.
-fn is_broken_result(line: &str) -> bool {
-    let count = line
-        .split_whitespace()
-        .nth(1)
-        .filter(|_| line.starts_with("Benchmark"));
-    count.is_some_and(|count| count.parse::<u64>().is_ok())
-        || (line.contains("ns/op") && !line.starts_with('#') && !line.starts_with("Unit"))
-}
-
 /// Whether the start of a file has a result line, or Go's opening line.
 pub(crate) fn recognises(lines: &[Line]) -> bool {
-    let is_go = |(_, line): &Line| result(trim(line)).is_some() || line.starts_with("goos: ");
+    let is_go = |(_, line): &Line| result(line).is_some() || line.starts_with("goos: ");
     lines.iter().any(is_go)
 }
 
-pub(crate) fn read(mut lines: Lines, options: &Options) -> Result<Benchmarks<'static>> {
-    let mut found = Benchmarks::new("go test -bench");
+/// Takes a line that is no result: a setting, a sign that runs are missing, or other output.
+fn take_other(line: &str, configuration: &mut Configuration) -> Result<Option<String>> {
+    // A name alone is no part of a result: `-v` prints those.
+    let is_part = regex!(r"^\s*Benchmark\S*\s+[0-9]+(\s|$)").is_match(line)
+        || (line.contains("ns/op") && !line.starts_with('#') && !line.starts_with("Unit"));
+    if is_part {
+        refuse!(
+            "{} is not a whole result, with a name, a count and `ns/op`; keep the benchmark from \
+             printing, and run it again",
+            quoted(trim(line))
+        );
+    } else if regex!(r"^\s*((--- )?FAIL|panic:|# ?Benchmark)").is_match(line) {
+        return Ok(Some(quoted(trim(line))));
+    } else if let Some(found) = regex!(r"^([a-z][^\sA-Z:]*):([ \t].*)?$").captures(line)
+        && (configuration.len() < MAX_KEYS || configuration.contains_key(&found[1]))
+    {
+        let value = trim(&line[found[1].len() + 1..]).to_owned();
+        Rc::make_mut(configuration).insert(found[1].to_owned(), value);
+    }
+    Ok(None)
+}
+
+pub(crate) fn read<'a>(mut lines: Lines, options: &'a Options) -> Result<Benchmarks<'a>> {
+    let mut found = Benchmarks::new("go test -bench", options);
     let class = options.class.as_ref().map(Column::text);
-    // A key is a package, a name and a class, with tabs between: two packages may use one name.
-    let (mut keys, mut all_runs) = (Distinct::default(), Vec::new());
+    let (mut names, mut all_runs) = (Distinct::default(), Vec::new());
     let (mut configuration, mut total) = (Configuration::default(), 0);
     while lines.advance()? {
-        let (line, number) = (trim(lines.line()), lines.number());
-        let Some((name, count, fields)) = result(line) else {
-            let hints = ["--- FAIL", "FAIL", "panic:", "#Benchmark", "# Benchmark"];
-            if let Some((key, value)) = setting(lines.line()) {
-                if configuration.len() < MAX_KEYS || configuration.contains_key(key) {
-                    Rc::make_mut(&mut configuration).insert(key.to_owned(), value.to_owned());
-                }
-            } else if is_broken_result(line) {
-                let error = refusal!(
-                    "{} is not a whole result, with a name, a count and `ns/op`; keep the \
-                     benchmark from printing, and run it again",
-                    quoted(line)
-                );
-                return Err(error.at(number));
-            } else if found.notes.is_empty() && hints.iter().any(|hint| line.starts_with(hint)) {
-                found.notes.push(format!(
-                    "line {number}, {}, suggests that runs are missing",
-                    quoted(line)
-                ));
-            }
+        let (line, number) = (lines.line(), lines.number());
+        let Some((name, count, fields)) = result(trim(line)) else {
+            let sign = take_other(line, &mut configuration).map_err(|error| error.at(number))?;
+            let note = |sign| format!("line {number}, {sign}, suggests that runs are missing");
+            found.notes.extend(sign.map(note));
+            found.notes.truncate(1);
             continue;
         };
         total += 1;
         limits::check_samples(total, limits::GO_RESULTS)?;
         let value = |key| configuration.get(key).map_or("", String::as_str);
-        let label = class
-            .map(|key| format!(" {key}={}", value(key)))
-            .unwrap_or_default();
-        let place = keys
-            .place(&format!("{}\t{name}\t{label}", value("pkg")))
-            .map_err(|error| error.at(number))?;
-        all_runs.resize_with(keys.names.len(), || Runs {
+        let label = class.map_or(String::new(), |key| format!(" {key}={}", value(key)));
+        // Two packages may use one name.
+        let place = names.place(&format!("{}.{name}{label}", value("pkg")))?;
+        all_runs.resize_with(names.names.len(), || Runs {
+            alias: regex!("-[0-9]+$").replace(name, "").into_owned() + &label,
             batches: Ok(Vec::new()),
             latest: configuration.clone(),
             changed: BTreeSet::new(),
         });
-        all_runs[place].add(
-            batch(count, &fields).map_err(|error| error.at(number)),
-            &configuration,
-        );
+        let batch = batch(count, &fields).map_err(|error| error.at(number));
+        all_runs[place].add(batch, &configuration);
         lines.found_data();
     }
     if let Some(key) = class.filter(|&key| !configuration.contains_key(key)) {
-        let (key, keys) = (
-            quoted(key),
-            listed(configuration.keys().map(|key| quoted(key))),
-        );
-        refuse!(PickClassColumn => "no configuration line has the key {key}; the keys are: {keys}"
-        );
+        let keys = listed(configuration.keys().map(|key| quoted(key)));
+        refuse!(PickClassColumn => "no configuration line has the key {}; the keys are: {keys}", quoted(key));
     }
-    let parts: Vec<Vec<&str>> = keys
-        .names
-        .iter()
-        .map(|key| key.splitn(3, '\t').collect())
-        .collect();
-    let one_package = parts.iter().all(|other| other[0] == parts[0][0]);
-    for (part, runs) in parts.iter().zip(all_runs) {
-        let (name, label) = (part[1], part[2]);
-        let package = if one_package {
-            String::new()
-        } else {
-            format!("{}.", part[0])
-        };
-        // Go appends the count of processors.
-        let stem = name
-            .rsplit_once('-')
-            .filter(|(_, end)| end.parse::<u32>().is_ok());
-        let alias = stem.map_or(name, |(stem, _)| stem).to_owned() + label;
-        found.add(&format!("{package}{name}{label}"), &alias, move || {
-            Ok((runs.read()?, Nanoseconds))
-        })?;
+    let package = format!("{}.", configuration.get("pkg").map_or("", |name| name));
+    let is_shared = names.names.iter().all(|name| name.starts_with(&package));
+    for (name, runs) in names.names.iter().zip(all_runs) {
+        let name = &name[if is_shared { package.len() } else { 0 }..];
+        found.add(name, &runs.alias.clone(), move || runs.read())?;
     }
     Ok(found)
 }
 
 fn batch(count: u64, fields: &[&str]) -> Result<Batch> {
-    let units = [("ns/op", Nanoseconds), ("sec/op", Seconds)];
-    let Some((time, unit)) = units.into_iter().find_map(|(name, unit)| {
-        Some((
-            fields.chunks_exact(2).find(|pair| pair[1] == name)?[0],
-            unit,
-        ))
-    }) else {
-        refuse!(
-            "this result has no `ns/op`, only rates or sizes; let the benchmark report its time"
-        );
+    let time = |name| fields.chunks_exact(2).find(|pair| pair[1] == name);
+    let (time, unit) = match (time("ns/op"), time("sec/op")) {
+        (Some(pair), _) => (pair[0], Nanoseconds),
+        (_, Some(pair)) => (pair[0], Seconds),
+        _ => refuse!("this result has no `ns/op`; let the benchmark report its time"),
     };
     Ok((convert(machine_number(time)?, unit, time)?, count))
 }
 
 impl Runs {
     fn add(&mut self, batch: Result<Batch>, configuration: &Configuration) {
-        if let Ok(batches) = &mut self.batches
-            && let Err(error) = batch.map(|batch| batches.push(batch))
-        {
-            self.batches = Err(error);
+        match (&mut self.batches, batch) {
+            (Ok(batches), Ok(batch)) => batches.push(batch),
+            (Ok(_), Err(error)) => self.batches = Err(error),
+            (Err(_), _) => {}
         }
         if !Rc::ptr_eq(&self.latest, configuration) {
-            let differ = configuration
-                .iter()
-                .filter(|&(key, value)| self.latest.get(key) != Some(value));
-            self.changed.extend(differ.map(|(key, _)| key.clone()));
+            let differs = |key: &&String| self.latest.get(*key) != configuration.get(*key);
+            let keys = configuration.keys().filter(differs);
+            self.changed.extend(keys.cloned());
             self.latest = configuration.clone();
         }
     }
 
     fn read(&self) -> Result<Costs> {
-        let mut costs = averages(
-            self.batches.as_ref().map_err(Clone::clone)?,
-            Nanoseconds,
-            REMEDY,
-        );
+        let batches = self.batches.as_ref().map_err(Clone::clone)?;
+        let mut costs = averages(batches, Nanoseconds, REMEDY);
         if !self.changed.is_empty() {
             costs.notes.push(format!(
                 "runs of several configurations were pooled, which differ in {}; for one of them, \

@@ -1,98 +1,50 @@
 //! hyperfine's `--export-json`, in seconds: `times` up to version 1, and `measurements` from 2.
 
-use serde::Deserialize;
-use serde_json::Value;
-
+use crate::SourceUnit::Seconds;
 use crate::benchmarks::{Benchmarks, only_a_summary};
 use crate::costs::Costs;
 use crate::error::Result;
-use crate::json::{Document, Raw, string};
-use crate::{Options, SourceUnit};
+use crate::json::Node;
 
-#[derive(Deserialize)]
-struct Export<'a> {
-    #[serde(borrow)]
-    results: Vec<Command<'a>>,
-}
-
-#[derive(Deserialize)]
-struct Command<'a> {
-    #[serde(borrow)]
-    command: Raw<'a>,
-    name: Option<Raw<'a>>,
-    times: Option<Vec<Raw<'a>>>,
-    exit_codes: Option<Vec<Value>>,
-    measurements: Option<Vec<Run<'a>>>,
-}
-
-#[derive(Deserialize)]
-struct Run<'a> {
-    #[serde(borrow)]
-    time_wall_clock: Time<'a>,
-    #[serde(default = "success")]
-    exit_code: Value,
-}
-
-#[derive(Deserialize)]
-struct Time<'a> {
-    #[serde(borrow)]
-    value: Raw<'a>,
-    unit: Raw<'a>,
-}
-
-fn success() -> Value {
-    0.into()
-}
-
-pub(super) fn list<'a>(json: Document<'a>, _: &Options, found: &mut Benchmarks<'a>) -> Result<()> {
-    found
-        .notes
-        .push("each timing is a whole process, with its start-up and exit".to_owned());
-    for entry in json.parse::<Export>()?.results {
-        let (name, command) = (
-            string(entry.name.unwrap_or(entry.command)),
-            string(entry.command),
-        );
-        found.add(&name, &command, move || {
-            Ok((read(json, &entry)?, SourceUnit::Seconds))
-        })?;
+pub(super) fn list<'a>(root: Node<'a>, found: &mut Benchmarks<'a>) -> Result<()> {
+    let note = "each timing is a whole process, with its start-up and exit";
+    found.notes.push(note.to_owned());
+    for entry in root.member("results")?.items()? {
+        let [name, command] = entry.members(["name", "command"])?;
+        let (name, command) = (name.or(command).text(), command.text());
+        found.add(&name, &command, move || read(entry))?;
     }
     Ok(())
 }
 
-fn read(json: Document, entry: &Command) -> Result<Costs> {
-    let (values, codes): (_, Vec<&Value>) = match (&entry.measurements, &entry.times) {
-        (Some(runs), _) => {
-            let cost = |run: &Run| {
-                let Time { value, unit } = run.time_wall_clock;
-                json.cost(value, json.time_unit(unit, "export the file again")?)
-            };
-            let codes = runs.iter().map(|run| &run.exit_code);
-            (runs.iter().map(cost).collect(), codes.collect())
-        }
-        (_, Some(times)) => (
-            json.costs(times, SourceUnit::Seconds),
-            entry.exit_codes.iter().flatten().collect(),
-        ),
-        _ => {
-            let error = only_a_summary("keep all that `hyperfine --export-json` writes");
-            return Err(json.blame(entry.command, error));
-        }
-    };
-    let mut costs = Costs::new(SourceUnit::Seconds.unit(), values?);
-    let (runs, times) = (codes.len(), costs.values.len());
+fn read(entry: Node) -> Result<Costs> {
+    let [times, codes, runs] = entry.members(["times", "exit_codes", "measurements"])?;
+    if !times.or(runs).exists() {
+        let error = only_a_summary("keep all that `hyperfine --export-json` writes");
+        return Err(entry.blame(error));
+    }
+    let mut costs = Costs::new(Seconds, times.costs(Seconds)?);
+    // A run that a signal ended has the code `null`.
+    let has_failed = |code: Node| !matches!(&*code.text(), "" | "0" | "0.0");
+    let mut failures = Vec::from_iter(codes.items()?.map(has_failed));
+    for run in runs.items()?.filter(|_| !times.exists()) {
+        let [time, unit, code] =
+            run.members(["time_wall_clock.value", "time_wall_clock.unit", "exit_code"])?;
+        let unit = unit.time_unit("export the file again")?;
+        costs.values.push(time.cost(unit)?);
+        failures.push(has_failed(code));
+    }
+    let (runs, times) = (failures.len(), costs.values.len());
     // An adversary sees the time of a failure too, so dropping those runs would be no safer.
-    let has_failed = |code: &&Value| code.as_f64() != Some(0.0) && *code != "0";
-    if let failed @ 1.. = codes.into_iter().filter(has_failed).count() {
+    if let failed @ 1.. = failures.iter().filter(|&&has_failed| has_failed).count() {
         costs.notes.push(format!(
             "{failed} of the {runs} runs failed (see their exit codes), and were kept; a failed \
              run may not have done the operation at all"
         ));
     }
     if runs > times {
-        costs.notes.push(format!(
-            "there are {runs} exit codes but {times} times, so some are lost"
-        ));
+        let note = format!("there are {runs} exit codes but {times} times, so some are lost");
+        costs.notes.push(note);
     }
     Ok(costs)
 }

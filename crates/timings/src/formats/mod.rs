@@ -16,7 +16,7 @@ pub(crate) mod tables;
 
 use crate::benchmarks::Benchmarks;
 use crate::error::{Result, refuse};
-use crate::json::{self, Document, Leaf, Raw};
+use crate::json::{self, Node};
 use crate::layouts::json_records;
 use crate::source::Contents;
 use crate::text::listed;
@@ -25,73 +25,75 @@ use crate::{Options, limits};
 pub(crate) use refused::refuse_by_name;
 
 /// Adds the benchmarks of a document.
-type List = for<'a> fn(Document<'a>, &Options, &mut Benchmarks<'a>) -> Result<()>;
+type List = for<'a> fn(Node<'a>, &mut Benchmarks<'a>) -> Result<()>;
 
-/// Each tool's JSON document: its name, its signature, and its reader. The signature is the start
-/// of a path in the document. `[]` is an array's first element, and `=` ends a path.
+/// Each tool's JSON document: its name, its signature, and its reader. The signature is the path of
+/// an array, and after a slash that of a member which its first element has.
 static JSON_FORMATS: [(&str, &str, List); 6] = [
-    ("hyperfine JSON", "results[]command=", hyperfine::list),
-    ("JMH JSON", "[]primaryMetric.", jmh::list),
-    ("pytest-benchmark JSON", "benchmarks[]stats.", pytest::list),
-    ("pyperf JSON", "benchmarks[]runs[]", pyperf::list),
-    ("Google Benchmark JSON", "benchmarks[]name=", google::list),
-    ("criterion JSON", "iters[]", criterion::list),
+    ("hyperfine JSON", "results/command", hyperfine::list),
+    ("JMH JSON", "/primaryMetric.scoreUnit", jmh::list),
+    (
+        "pytest-benchmark JSON",
+        "benchmarks/stats.iterations",
+        pytest::list,
+    ),
+    ("pyperf JSON", "benchmarks/runs", pyperf::list),
+    ("Google Benchmark JSON", "benchmarks/name", google::list),
+    ("criterion JSON", "iters/", criterion::list),
 ];
 
 /// The benchmarks in a tool's JSON document, or the records or the arrays of numbers in any other.
-pub(crate) fn read_json<'a>(text: &'a mut String, options: &Options) -> Result<Contents<'a>> {
+pub(crate) fn read_json<'a>(text: &'a mut String, options: &'a Options) -> Result<Contents<'a>> {
     limits::check_json(text)?;
-    if Document(text).values().is_err() {
-        json::quote_bare_nan(text);
+    if Node::roots(text).is_err() {
+        *text = json::quote_bare_nan(text).into_owned();
     }
-    let (json, mut paths) = (Document(text), Vec::new());
-    let values = json.values()?;
-    let mut arrays = Vec::new();
-    if let [value] = values[..] {
-        outline(value, "", &mut paths);
-        arrays = list::arrays(value);
+    let roots = Node::roots(text)?;
+    let (root, arrays) = match roots[..] {
+        [root] if !json_records::is_otlp(root.json) => (root, arrays(root)),
+        _ => return json_records::open_roots(roots),
+    };
+    let tool = JSON_FORMATS.iter().find(|(_, signature, _)| {
+        let (path, member) = signature.split_once('/').unwrap_or_default();
+        let entries = arrays.iter().find(|(at, _)| at == path);
+        let first = entries.and_then(|(_, array)| array.first());
+        first.is_some_and(|first| member.is_empty() || first.member(member).is_ok_and(Node::exists))
+    });
+    let has_objects = |(_, array): &(_, Node)| array.json[1..].trim_start().starts_with('{');
+    let (records, mut lists): (Vec<_>, Vec<_>) = arrays.into_iter().partition(has_objects);
+    lists.retain(|(path, array)| list::may_hold_times(path, *array));
+    let is_wanted = |(path, _): &(String, _)| options.wanted().is_some_and(|w| path.ends_with(w));
+    if tool.is_none() && !records.is_empty() && !lists.iter().any(is_wanted) {
+        return json_records::open_arrays(records);
     }
-    let has = |start| paths.iter().any(|path| path.starts_with(start));
-    let tool = JSON_FORMATS.iter().find(|format| has(format.1));
-    let is_wanted =
-        |(path, _): &(String, _)| options.wanted().is_some_and(|name| path.ends_with(name));
-    if tool.is_none()
-        && !arrays.iter().any(is_wanted)
-        && let Some(records) = json_records::open(json, values)?
-    {
-        return Ok(records.into());
-    }
-    let (name, list): (_, List) = match tool {
-        Some(&(name, _, list)) => (name, list),
-        None if !arrays.is_empty() => ("JSON array", list::list),
-        None => refuse!(
+    let name = tool.map_or("JSON array", |(name, ..)| name);
+    let mut benchmarks = Benchmarks::new(name, options);
+    match tool {
+        None if lists.is_empty() => refuse!(
             "this JSON has no array of numbers or of records, and is none of those that are read \
              ({}); write the timings one a line, as CSV, or as one object a line",
             listed(JSON_FORMATS.iter().map(|format| format.0.to_owned()))
         ),
-    };
-    if options.class.is_some() {
-        refuse!(PickTwoSeries => "{name} has no column of classes; pick two of its benchmarks");
+        _ if options.class.is_some() => {
+            refuse!(PickTwoSeries => "{name} has no column of classes; pick two of its benchmarks")
+        }
+        Some((.., list)) => list(root, &mut benchmarks)?,
+        None => list::list(root, lists, &mut benchmarks)?,
     }
-    let mut benchmarks = Benchmarks::new(name);
-    list(json, options, &mut benchmarks)?;
     Ok(Contents::Benchmarks(benchmarks))
 }
 
-/// Adds the paths in `value`, which is at `path`, as deep as signatures go.
-fn outline(value: Raw, path: &str, paths: &mut Vec<String>) {
-    if paths.len() > limits::COLUMNS {
-        return;
-    }
-    let is_deep = path.len() > 20;
-    let mut visit = |path: &str, leaf| match leaf {
-        Leaf::Other(raw) => outline(raw, path, paths),
-        Leaf::Text(_) => paths.extend((paths.len() <= limits::COLUMNS).then(|| format!("{path}="))),
-    };
-    match json::first(value) {
-        Some(first) if !is_deep => visit(&format!("{path}[]"), Leaf::Other(first)),
-        None if !is_deep && json::leaves(value.get(), &mut path.to_owned(), &mut visit).is_ok() => {
+/// The value if it is an array, or else the arrays among its members, each with its dotted path.
+fn arrays(value: Node) -> Vec<(String, Node)> {
+    let mut found = Vec::new();
+    let mut add = |path: &str, member| {
+        let has_room = found.len() <= limits::COLUMNS && path.len() <= limits::NAME_BYTES;
+        if has_room && Node::first(member).is_some() {
+            found.push((path.to_owned(), member));
         }
-        _ => paths.push(format!("{path}=")),
+    };
+    if value.visit(&mut add).is_err() {
+        add("", value);
     }
+    found
 }

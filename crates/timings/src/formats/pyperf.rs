@@ -1,73 +1,39 @@
 //! pyperf's JSON: the `values` of each run, each the average of `loops` times `inner_loops` calls.
 
-use serde::Deserialize;
-
+use crate::SourceUnit::Seconds;
 use crate::batches::averages;
 use crate::benchmarks::Benchmarks;
 use crate::costs::Costs;
 use crate::error::Result;
-use crate::json::{Document, Raw, string};
-use crate::{Options, SourceUnit::Seconds};
+use crate::json::Node;
 
-/// The suite, a benchmark or a run. Metadata stands at the highest level at which it holds.
-#[derive(Deserialize)]
-struct Level<'a> {
-    #[serde(borrow, default)]
-    metadata: Metadata<'a>,
-    #[serde(default, alias = "benchmarks", alias = "runs")]
-    parts: Vec<Level<'a>>,
-    #[serde(default, alias = "samples")]
-    values: Vec<Raw<'a>>,
-}
+const REMEDY: &str = "run pyperf with `--loops 1`, and no inner loops";
+/// Each stands in the suite, a benchmark or a run: at the highest level at which it holds.
+const METADATA: [&str; 3] = ["metadata.unit", "metadata.loops", "metadata.inner_loops"];
 
-#[derive(Clone, Copy, Default, Deserialize)]
-struct Metadata<'a> {
-    #[serde(borrow)]
-    name: Option<Raw<'a>>,
-    unit: Option<Raw<'a>>,
-    loops: Option<Raw<'a>>,
-    inner_loops: Option<Raw<'a>>,
-}
-
-pub(super) fn list<'a>(json: Document<'a>, _: &Options, found: &mut Benchmarks<'a>) -> Result<()> {
-    let suite: Level = json.parse()?;
-    for benchmark in suite.parts {
-        let name = benchmark
-            .metadata
-            .name
-            .or(suite.metadata.name)
-            .map(string)
-            .unwrap_or_default();
-        found.add(&name, "", move || {
-            Ok((read(json, suite.metadata, &benchmark)?, Seconds))
-        })?;
+pub(super) fn list<'a>(root: Node<'a>, found: &mut Benchmarks<'a>) -> Result<()> {
+    let (suite_name, suite) = (root.member("metadata.name")?, root.members(METADATA)?);
+    for benchmark in root.member("benchmarks")?.items()? {
+        let name = benchmark.member("metadata.name")?.or(suite_name);
+        found.add(&name.text(), "", move || read(suite, benchmark))?;
     }
     Ok(())
 }
 
-fn read<'a>(json: Document, suite: Metadata<'a>, benchmark: &Level<'a>) -> Result<Costs> {
-    let mut batches = Vec::new();
-    // A run that only calibrates has no values.
-    for run in benchmark.parts.iter().filter(|run| !run.values.is_empty()) {
-        let find = |field: fn(Metadata<'a>) -> Option<Raw<'a>>| {
-            [run.metadata, benchmark.metadata, suite]
-                .into_iter()
-                .find_map(field)
+fn read(suite: [Node; 3], benchmark: Node) -> Result<Costs> {
+    let (shared, mut batches) = (benchmark.members(METADATA)?, Vec::new());
+    for run in benchmark.member("runs")?.items()? {
+        let own = run.members(METADATA)?;
+        let [unit, loops, inner] = [0, 1, 2].map(|at| own[at].or(shared[at]).or(suite[at]));
+        let unit = match unit.exists() {
+            true => unit.time_unit("run pyperf without `--track-memory` and `--tracemalloc`")?,
+            false => Seconds,
         };
-        let remedy = "run pyperf without `--track-memory` and `--tracemalloc`";
-        let unit =
-            find(|level| level.unit).map_or(Ok(Seconds), |unit| json.time_unit(unit, remedy))?;
-        let loops = json.count(find(|level| level.loops), 1)?;
-        let size = loops.saturating_mul(json.count(find(|level| level.inner_loops), 1)?);
-        batches.extend(
-            json.costs(&run.values, unit)?
-                .into_iter()
-                .map(|cost| (cost, size)),
-        );
+        let size = loops.count(1)?.saturating_mul(inner.count(1)?);
+        // A run that only calibrates has no values.
+        let [values, samples] = run.members(["values", "samples"])?;
+        let costs = values.or(samples).costs(unit)?;
+        batches.extend(costs.into_iter().map(|cost| (cost, size)));
     }
-    Ok(averages(
-        &batches,
-        Seconds,
-        "run pyperf with `--loops 1`, and no inner loops",
-    ))
+    Ok(averages(&batches, Seconds, REMEDY))
 }

@@ -1,68 +1,35 @@
 //! pytest-benchmark's JSON: `stats.data`, in seconds, each the average of `iterations` calls.
 
-use serde::Deserialize;
-
+use crate::SourceUnit::Seconds;
 use crate::batches::averages;
 use crate::benchmarks::{Benchmarks, only_a_summary};
 use crate::costs::Costs;
 use crate::error::Result;
-use crate::json::{Document, Raw, string};
-use crate::{Options, SourceUnit::Seconds};
+use crate::json::Node;
 
-#[derive(Deserialize)]
-struct Export<'a> {
-    #[serde(borrow)]
-    benchmarks: Vec<Test<'a>>,
-}
+const REMEDY: &str = "call `benchmark.pedantic(f, iterations=1, rounds=1000)`";
 
-#[derive(Deserialize)]
-struct Test<'a> {
-    #[serde(borrow)]
-    name: Raw<'a>,
-    fullname: Option<Raw<'a>>,
-    stats: Stats<'a>,
-}
-
-#[derive(Deserialize)]
-struct Stats<'a> {
-    #[serde(borrow)]
-    data: Option<Vec<Raw<'a>>>,
-    iterations: Option<Raw<'a>>,
-    rounds: Option<Raw<'a>>,
-}
-
-pub(super) fn list<'a>(json: Document<'a>, _: &Options, found: &mut Benchmarks<'a>) -> Result<()> {
-    for test in json.parse::<Export>()?.benchmarks {
-        let (full, name) = (
-            string(test.fullname.unwrap_or(test.name)),
-            string(test.name),
-        );
-        found.add(&full, &name, move || Ok((read(json, &test)?, Seconds)))?;
+pub(super) fn list<'a>(root: Node<'a>, found: &mut Benchmarks<'a>) -> Result<()> {
+    for test in root.member("benchmarks")?.items()? {
+        let [full, name] = test.members(["fullname", "name"])?;
+        found.add(&full.or(name).text(), &name.text(), move || read(test))?;
     }
     Ok(())
 }
 
-fn read(json: Document, Test { name, stats, .. }: &Test) -> Result<Costs> {
-    let (Some(data), Some(_)) = (&stats.data, stats.iterations) else {
+fn read(test: Node) -> Result<Costs> {
+    let [data, size, rounds] = test.members(["stats.data", "stats.iterations", "stats.rounds"])?;
+    if !(data.exists() && size.exists()) {
         let remedy = "run pytest with `--benchmark-json FILE`, or add `--benchmark-save-data`";
-        return Err(json.blame(name, only_a_summary(remedy)));
-    };
-    let size = json.count(stats.iterations, 1)?;
-    let batches = Vec::from_iter(
-        json.costs(data, Seconds)?
-            .into_iter()
-            .map(|cost| (cost, size)),
-    );
-    let mut costs = averages(
-        &batches,
-        Seconds,
-        "call `benchmark.pedantic(f, iterations=1, rounds=1000)`",
-    );
-    let (rounds, kept) = (json.count(stats.rounds, 1)?, data.len() as u64);
+        return Err(test.blame(only_a_summary(remedy)));
+    }
+    let size = size.count(1)?;
+    let batches = Vec::from_iter(data.costs(Seconds)?.into_iter().map(|cost| (cost, size)));
+    let mut costs = averages(&batches, Seconds, REMEDY);
+    let (rounds, kept) = (rounds.count(1)?, batches.len() as u64);
     if rounds > kept {
-        costs.notes.push(format!(
-            "there were {rounds} rounds but `data` has {kept}, so some are lost"
-        ));
+        let note = format!("there were {rounds} rounds but `data` has {kept}, so some are lost");
+        costs.notes.push(note);
     }
     Ok(costs)
 }

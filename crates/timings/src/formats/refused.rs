@@ -1,11 +1,11 @@
 //! Formats that hold no single timings, or none that can be read, and what to do instead.
 
+use crate::comments::comment;
 use crate::error::{Result, refuse};
-use crate::lines::comment;
 
-/// How many lines are searched for a signature, and how many bytes of each.
+/// How many lines are searched for a signature, within how many bytes.
 const LINES: usize = 200;
-const LINE_BYTES: usize = 16 << 10;
+const BYTES: usize = 32 << 10;
 
 struct Refused {
     what: &'static str,
@@ -165,18 +165,16 @@ const REFUSED: &[Refused] = &[
 
 /// Refuses a file that starts as one of these formats does.
 pub(crate) fn refuse_by_name(start: &str) -> Result<()> {
+    let start = &start[..start.floor_char_boundary(BYTES)];
     for line in start.split(['\n', '\r']).take(LINES) {
-        let is_comment = comment(line).is_some();
-        let line = line[..line.floor_char_boundary(LINE_BYTES)].to_ascii_lowercase();
+        let (is_comment, line) = (comment(line).is_some(), line.to_ascii_lowercase());
         let fits = |signature: &&str| {
             let mut parts = signature.split('*');
             let rest = parts.try_fold(line.as_str(), |rest, part| Some(rest.split_once(part)?.1));
             rest.is_some() && is_comment == signature.starts_with('#')
         };
-        if let Some(format) = REFUSED
-            .iter()
-            .find(|format| format.signatures.iter().any(fits))
-        {
+        let is_it = |format: &&Refused| format.signatures.iter().any(fits);
+        if let Some(format) = REFUSED.iter().find(is_it) {
             refuse!("this is {}; {}", format.what, format.remedy);
         }
     }

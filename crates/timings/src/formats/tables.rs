@@ -1,5 +1,4 @@
-//! The tables and JSON lines of known tools. In each, a value is one operation, unless the
-//! column `batch_size` says otherwise.
+//! The tables and JSON lines of known tools.
 
 use crate::SourceUnit::{self, Milliseconds, Nanoseconds, Seconds};
 use crate::error::{Result, refuse};
@@ -25,14 +24,10 @@ pub(crate) struct TableFormat {
     /// The columns that mark a failure, in lower case and without punctuation. In each row, the
     /// first that tells decides.
     pub outcome: &'static str,
-    /// The column that shows it where a row stands for several operations.
-    pub batch_size: &'static str,
     /// The column of which just one value is read at a time, and its default, if it has one.
     pub metric: Option<(&'static str, &'static str)>,
     /// The unit of a metric's values, where it depends on the metric.
     pub metric_unit: fn(&str) -> Result<Option<SourceUnit>>,
-    /// The column and the value that mark the rows of data, where there are others.
-    pub data_rows: Option<(&'static str, &'static str)>,
     /// Whether the tool keeps a list for each class, and writes the two in alternating rows.
     pub alternates: bool,
     /// Whether the tool sorts its rows by their time.
@@ -53,10 +48,8 @@ pub(crate) const UNKNOWN: TableFormat = TableFormat {
     classes: "",
     pools_classes: false,
     outcome: "success ok error err failed exitcode returncode status statuscode responsecode code",
-    batch_size: "",
     metric: None,
     metric_unit: |_| Ok(None),
-    data_rows: None,
     alternates: false,
     is_sorted: false,
     note: None,
@@ -92,7 +85,6 @@ pub(crate) const KNOWN: &[TableFormat] = &[
         times: "data.value",
         classes: "data.tags.name url group scenario method",
         metric: Some(("metric", "http_req_duration")),
-        data_rows: Some(("type", "Point")),
         ..K6_CSV
     },
     HEY,
@@ -128,7 +120,6 @@ pub(crate) const KNOWN: &[TableFormat] = &[
         unit: Some(Milliseconds),
         classes: "label",
         outcome: "success responsecode",
-        batch_size: "samplecount",
         ..UNKNOWN
     },
     TableFormat {
@@ -183,7 +174,7 @@ pub(crate) const KNOWN: &[TableFormat] = &[
         signatures: &["span.duration"],
         times: "span.duration",
         unit: Some(Nanoseconds),
-        classes: "name",
+        classes: "name kind",
         outcome: "error statuscode",
         ..UNKNOWN
     },
@@ -231,27 +222,18 @@ fn k6_unit(metric: &str) -> Result<Option<SourceUnit>> {
     Ok((name.starts_with("http_req_") || among(TIMES, &name)).then_some(Milliseconds))
 }
 
-/// Whether a cell marks a failure; `None` if it doesn't tell.
-pub(crate) type FailureTest = fn(&str) -> Option<bool>;
-
-/// The test for a column of outcomes, whose folded name is given.
-pub(crate) fn failure_test(name: &str) -> FailureTest {
-    fn is_in(list: &[&str], cell: &str) -> bool {
-        list.iter().any(|word| word.eq_ignore_ascii_case(cell))
-    }
-    const NO_ERROR: &[&str] = &[
-        "", "0", "0.0", "false", "no", "none", "null", "nil", "<nil>", "-",
-    ];
-    const BAD_STATUS: &[&str] = &["ko", "fail", "failed", "failure", "error", "timeout"];
+/// Whether a cell marks a failure, in the column of outcomes with this `name`; `None` if it doesn't
+/// tell.
+pub(crate) fn has_failed(name: &str, cell: &str) -> Option<bool> {
+    // CloudFront writes the status `000` where the client gave up.
+    const BAD: [&str; 7] = ["000", "ko", "fail", "failed", "failure", "error", "timeout"];
+    let is_in = |list: &[&str]| list.iter().any(|word| word.eq_ignore_ascii_case(cell));
+    let is_no = || is_in(&["false", "0", "no"]);
+    let is_nothing = || is_no() || is_in(&["0.0", "none", "null", "nil", "<nil>", "-"]);
     match name {
-        "success" | "ok" | "expectedresponse" => {
-            |cell| (!cell.is_empty()).then(|| is_in(&["false", "0", "no"], cell))
-        }
-        "error" | "err" | "failed" | "exitcode" | "returncode" => {
-            |cell| (!is_in(NO_ERROR, cell)).then_some(true)
-        }
-        _ => {
-            |cell| (matches!(cell.parse(), Ok(400..600)) || is_in(BAD_STATUS, cell)).then_some(true)
-        }
+        _ if cell.is_empty() => None,
+        "success" | "ok" | "expectedresponse" => Some(is_no()),
+        "error" | "err" | "failed" | "exitcode" | "returncode" => (!is_nothing()).then_some(true),
+        _ => (matches!(cell.parse(), Ok(400..600)) || is_in(&BAD)).then_some(true),
     }
 }

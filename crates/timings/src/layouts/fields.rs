@@ -4,12 +4,14 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::words::is_timed_entry;
-use super::{Head, Kind, Reader, Visitor};
+use super::{Head, Visitor};
+use crate::comments::comment;
 use crate::error::Result;
 use crate::limits;
-use crate::lines::{HEAD_ROWS, Line, Lines, comment};
+use crate::lines::{HEAD_ROWS, Line};
 use crate::record::{Record, usual};
-use crate::text::{Tally, trim};
+use crate::source::Contents;
+use crate::text::{regex, trim};
 
 /// A layout's reader of one entry, which adds each of its fields. It gives `false` for an entry
 /// that is no record, and only says something about later ones.
@@ -109,12 +111,8 @@ impl Fields {
         Ok(is_record.then_some(&self.record))
     }
 
-    /// The columns that the first entries have. One that is broken comes up again with the data.
-    pub(super) fn learn(
-        layout: &'static str,
-        splitter: &dyn Fn() -> Splitter,
-        first: &[Line],
-    ) -> (Self, Head) {
+    /// The columns and the records of the first entries. One that is broken comes up again with the data.
+    fn learn(splitter: &dyn Fn() -> Splitter, first: &[Line]) -> (Self, Vec<Record>) {
         let (mut fields, split) = (Self::default(), &mut splitter());
         // The fields are numbered as those of the first line of the usual length, among the lines
         // that show a time if several do.
@@ -142,71 +140,49 @@ impl Fields {
             fields.column("error");
         }
         fields.learns_keys = false;
-        let head = Head {
-            layout,
-            kind: Kind::Log,
-            names: fields.names.clone(),
-            records,
-        };
-        (fields, head)
-    }
-
-    /// Hands an entry's record to the visitor. An error shows the entry.
-    pub(super) fn visit(
-        &mut self,
-        split: &mut Splitter,
-        (line, entry): (u64, &str),
-        visitor: &mut dyn Visitor,
-    ) -> Result<()> {
-        self.read(split, line, entry)
-            .and_then(|record| record.map_or(Ok(()), |record| visitor.record(record)))
-            .map_err(|error| error.at(line).showing(entry))
+        (fields, records)
     }
 }
 
 /// A line without the escape sequences that colour it on a terminal.
 pub(super) fn without_colours(line: &str) -> Cow<'_, str> {
-    if memchr::memchr(0x1B, line.as_bytes()).is_none() {
-        return line.into();
+    match memchr::memchr(0x1B, line.as_bytes()) {
+        Some(_) => regex!(r"\x1B\[[0-9;]*m").replace_all(line, ""),
+        None => line.into(),
     }
-    let pieces = line.split("\x1B[").enumerate().map(|(index, piece)| {
-        let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';');
-        rest.strip_prefix('m')
-            .filter(|_| index > 0)
-            .unwrap_or(piece)
-    });
-    pieces.collect::<String>().into()
 }
 
-/// Opens a log whose lines a new `splitter` reads.
+/// Takes an entry, with its line, and says whether it was more than a comment.
+pub(super) type Take<'a> = &'a mut dyn FnMut(u64, &str) -> Result<bool>;
+
+/// Opens a log whose entries a new `splitter` reads. `entries` gives them all, from the `first`.
 pub(super) fn open<'a>(
     layout: &'static str,
     splitter: &dyn Fn() -> Splitter,
     first: &[Line],
-    mut lines: Lines<'a>,
-) -> (Head, Reader<'a>) {
-    let (mut fields, head) = Fields::learn(layout, splitter, first);
-    let mut split = splitter();
+    entries: impl FnOnce(Take) -> Result<()> + 'a,
+) -> Contents<'a> {
+    let (mut fields, records) = Fields::learn(splitter, first);
+    let (names, mut split, mut is_late) = (fields.names.clone(), splitter(), false);
     let reader = move |visitor: &mut dyn Visitor| {
-        let (mut comments, mut is_late) = (Tally::default(), false);
-        while lines.advance()? {
-            let (line, text) = (lines.number(), lines.line());
+        entries(&mut |line, entry| {
             // A line that starts with `#10` may be the tenth request.
-            if let Some(text) = comment(text).filter(|rest| !rest.starts_with(char::is_numeric)) {
-                visitor
-                    .comment(text, is_late)
-                    .map_err(|error| error.at(line))?;
-                if is_late {
-                    comments.add(line);
-                }
-                continue;
+            if let Some(text) = comment(entry).filter(|rest| !rest.starts_with(char::is_numeric)) {
+                return visitor.comment(line, text, is_late).map(|()| false);
             }
-            fields.visit(&mut split, (line, text), visitor)?;
             is_late = true;
-            lines.found_data();
-        }
-        let note = comments.note("passed over comments among the data");
-        Ok(Vec::from_iter(note))
+            let record = fields.read(&mut split, line, entry);
+            let taken = record.and_then(|record| record.map_or(Ok(()), |own| visitor.record(own)));
+            taken.map_err(|error| error.at(line).showing(entry))?;
+            Ok(true)
+        })?;
+        Ok(Vec::new())
     };
-    (head, Box::new(reader))
+    let head = Head {
+        layout,
+        is_log: true,
+        names,
+        records,
+    };
+    Contents::Records(head, Box::new(reader))
 }

@@ -1,142 +1,138 @@
-//! The records in a JSON document: objects in arrays, or the spans of an OpenTelemetry export.
+//! Records that are JSON objects: one a line, in the arrays of a document, or the spans of an
+//! OpenTelemetry export. A nested field is named by its dotted path.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
-use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::{Value, json};
 
-use super::fields::{Fields, Splitter};
-use super::{Head, Reader, Visitor, json_lines};
-use crate::error::{Result, refuse};
-use crate::json::{self, Document, Raw};
-use crate::lines::HEAD_ROWS;
+use super::fields::{self, Fields, Splitter};
+use crate::error::Result;
+use crate::json::{self, Node};
+use crate::lines::{HEAD_ROWS, Line};
+use crate::source::Contents;
+use crate::text::trim;
 
-/// Objects that lie side by side, with the fields that they all share.
-type Group<'a> = (Vec<(String, String)>, Vec<Raw<'a>>);
+/// Values that lie side by side, after a JSON object of the fields that they all share.
+type Group<'a> = (String, Vec<Node<'a>>);
+/// Gives the JSON object of a value's own fields.
+type ToObject = fn(Node) -> Result<Cow<str>>;
+
+/// Whether there are several lines, and the first or most of them are each a JSON object.
+pub(crate) fn is_json_lines(lines: &[Line]) -> bool {
+    let is_object = |line: &str| {
+        trim(line).starts_with('{') && serde_json::from_str::<IgnoredAny>(trim(line)).is_ok()
+    };
+    lines.len() >= 2 && (is_object(&lines[0].1) || super::most(lines, is_object))
+}
+
+pub(super) fn line_splitter() -> Splitter {
+    let mut path = String::new();
+    // Any other line, such as a banner, is a record with no fields.
+    Box::new(move |line, fields| Ok(!line.starts_with('{') || split(line, &mut path, fields)?))
+}
+
+/// Adds the fields of an object. `path` is scratch space.
+pub(super) fn split(object: &str, path: &mut String, fields: &mut Fields) -> Result<bool> {
+    let mut add = |path: &str, value| fields.add(path, &json::string(value));
+    json::leaves(object, path, &mut add).map_err(json::broken)?;
+    Ok(true)
+}
 
 /// Whether a JSON text is an export of traces in OTLP, of which a file may hold one a line.
 pub(crate) fn is_otlp(text: &str) -> bool {
     text.split('"').nth(1) == Some("resourceSpans")
 }
 
-/// Opens the records of a document, whose top-level `values` are given. It may have none.
-pub(crate) fn open<'a>(
-    json: Document<'a>,
-    values: Vec<Raw<'a>>,
-) -> Result<Option<(Head, Reader<'a>)>> {
-    let is_otlp = values.first().is_some_and(|value| is_otlp(value.get()));
-    let mut groups: Vec<Group> = Vec::new();
-    match values[..] {
-        _ if is_otlp => {
-            for &value in &values {
-                for part in json.parse_part::<Level>(value.get())?.parts {
-                    let shared = part.resource.unwrap_or_default().fields();
-                    let spans = part.parts.into_iter().flat_map(|scope| scope.spans);
-                    groups.push((shared.collect(), spans.collect()));
-                }
-            }
-        }
-        [value] => {
-            for (path, array) in json::arrays(value, |_, first| first.get().starts_with('{')) {
-                let shared = (!path.is_empty()).then(|| ("series".to_owned(), path));
-                groups.push((Vec::from_iter(shared), json.parse_part(array.get())?));
-            }
-        }
-        _ => groups.push((Vec::new(), values)),
+/// Opens arrays of objects, each given with its path.
+pub(crate) fn open_arrays(arrays: Vec<(String, Node)>) -> Result<Contents> {
+    let mut groups = Vec::new();
+    for (path, array) in arrays {
+        let shared = Value::from_iter((!path.is_empty()).then_some(("series", path)));
+        groups.push((shared.to_string(), array.items()?.collect()));
     }
-    if groups.is_empty() {
-        return Ok(None);
-    }
-
-    // A group's shared fields go before its objects, as an entry that is a JSON array.
-    let (mut entries, mut line_of) = (Vec::<(u64, Cow<str>)>::new(), json.line_finder());
-    for (shared, objects) in groups {
-        entries.push((0, format!("#{}", serde_json::json!(shared)).into()));
-        let entry = |object: Raw<'a>| (line_of(object.get()), object.get().into());
-        entries.extend(objects.into_iter().map(entry));
-    }
-    let first = entries.iter().take(HEAD_ROWS);
-    let first = Vec::from_iter(first.map(|(line, entry)| (*line, entry.to_string())));
-    let (mut fields, head) = Fields::learn("JSON records", &|| splitter(is_otlp), &first);
-    let reader = move |visitor: &mut dyn Visitor| {
-        let mut split = splitter(is_otlp);
-        for (line, entry) in &entries {
-            fields.visit(&mut split, (*line, entry), visitor)?;
-        }
-        Ok(Vec::new())
-    };
-    Ok(Some((head, Box::new(reader))))
+    open(groups, |object| Ok(object.json.into()))
 }
 
-fn splitter(is_otlp: bool) -> Splitter {
-    let (mut path, mut shared) = (String::new(), Vec::<(String, String)>::new());
-    Box::new(move |entry, fields| {
-        if let Some(pairs) = entry.strip_prefix('#') {
-            shared = serde_json::from_str(pairs).map_err(|error| json::broken(&error))?;
-            return Ok(false);
+/// Opens the values at a document's top level, which are records or exports of spans.
+pub(crate) fn open_roots(roots: Vec<Node>) -> Result<Contents> {
+    if !roots.first().is_some_and(|root| is_otlp(root.json)) {
+        return open(vec![("{}".into(), roots)], |object| Ok(object.json.into()));
+    }
+    let mut groups = Vec::new();
+    for root in roots {
+        for resource in root.member("resourceSpans")?.items()? {
+            let [shared, scopes] = resource.members(["resource.attributes", "scopeSpans"])?;
+            let mut spans = Vec::new();
+            for scope in scopes.items()? {
+                spans.extend(scope.member("spans")?.items()?);
+            }
+            groups.push((attributes(shared)?.to_string(), spans));
         }
-        match is_otlp {
-            true => split_span(entry, fields)?,
-            false => json_lines::split(entry, &mut path, fields)?,
-        };
-        for (key, value) in &shared {
-            fields.add(key, value);
-        }
-        Ok(true)
+    }
+    open(groups, span)
+}
+
+fn open(groups: Vec<Group>, to_object: ToObject) -> Result<Contents> {
+    let first = entries(&groups, to_object).take(HEAD_ROWS);
+    let first = first.collect::<Result<Vec<_>>>()?;
+    Ok(fields::open(
+        "JSON records",
+        &group_splitter,
+        &first,
+        move |take| {
+            for entry in entries(&groups, to_object) {
+                entry.and_then(|(line, text)| take(line, &text))?;
+            }
+            Ok(())
+        },
+    ))
+}
+
+/// For each value, its object and then, after a tab, its group's.
+fn entries(groups: &[Group], to_object: ToObject) -> impl Iterator<Item = Result<Line>> {
+    let (mut line, mut last) = (1, None);
+    let values = groups
+        .iter()
+        .flat_map(|(shared, own)| own.iter().zip(std::iter::repeat(shared)));
+    values.map(move |(&value, shared)| {
+        line += value.lines_after(last.replace(value));
+        Ok((line, format!("{}\t{shared}", to_object(value)?)))
     })
 }
 
-/// An export, a resource with its scopes, a scope, or a span. Each has only some of these members.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Level<'a> {
-    #[serde(borrow, alias = "resourceSpans", alias = "scopeSpans")]
-    #[serde(alias = "instrumentationLibrarySpans")]
-    parts: Vec<Level<'a>>,
-    resource: Option<Box<Level<'a>>>,
-    spans: Vec<Raw<'a>>,
-    attributes: Vec<Attribute<'a>>,
+fn group_splitter() -> Splitter {
+    let mut path = String::new();
+    Box::new(move |entry, fields| {
+        let (own, shared) = entry.rsplit_once('\t').unwrap_or((entry, "{}"));
+        split(own, &mut path, fields)?;
+        split(shared, &mut path, fields)
+    })
 }
 
-#[derive(Deserialize)]
-struct Attribute<'a> {
-    key: String,
-    /// One member, which is named after the value's type, such as `stringValue`.
-    #[serde(borrow, default)]
-    value: BTreeMap<String, Raw<'a>>,
-}
-
-impl<'a> Level<'a> {
-    fn fields(self) -> impl Iterator<Item = (String, String)> + 'a {
-        self.attributes.into_iter().filter_map(|attribute| {
-            let value = json::string(attribute.value.into_values().next()?);
-            Some((attribute.key, value.into_owned()))
-        })
+/// A list of attributes as one object. Each value is named after its type, as in `stringValue`.
+fn attributes(list: Node) -> Result<Value> {
+    let mut object = json!({});
+    for pair in list.items()? {
+        let [key, text, whole] = pair.members(["key", "value.stringValue", "value.intValue"])?;
+        let [real, flag] = pair.members(["value.doubleValue", "value.boolValue"])?;
+        object[&*key.text()] = text.or(whole).or(real).or(flag).text().into();
     }
+    Ok(object)
 }
 
-fn split_span(span: &str, fields: &mut Fields) -> Result<bool> {
+fn span(span: Node) -> Result<Cow<str>> {
+    let [name, kind, status, own] = span.members(["name", "kind", "status.code", "attributes"])?;
+    let mut object = attributes(own)?;
+    (object["name"], object["kind"]) = (name.text().into(), kind.text().into());
+    if status.text() == "2" || status.text().ends_with("ERROR") {
+        object["error"] = true.into();
+    }
     // The clock's readings have 19 digits, so a float would lose the last hundreds of nanoseconds.
-    let (mut start, mut end) = (None::<u64>, None::<u64>);
-    let mut add = |path: &str, leaf: json::Leaf| match (path, leaf.text()) {
-        ("startTimeUnixNano", text) => start = text.parse().ok(),
-        ("endTimeUnixNano", text) => end = text.parse().ok(),
-        ("name" | "kind", text) => fields.add(path, &text),
-        ("status.code", text) if text == "2" || text.ends_with("ERROR") => fields.add("error", "1"),
-        _ => {}
+    let clocks = span.members(["startTimeUnixNano", "endTimeUnixNano"])?;
+    object["span.duration"] = match clocks.map(|at| at.text().parse::<i64>().unwrap_or(0)) {
+        [start, end] if start > 0 && end > 0 => (end - start).into(),
+        _ => Value::Null,
     };
-    let attributes = json::leaves(span, &mut String::new(), &mut add)
-        .and_then(|()| serde_json::from_str::<Level>(span))
-        .map_err(|error| json::broken(&error))?;
-    match start.zip(end) {
-        Some((start @ 1.., end)) if end >= start => {
-            fields.add("span.duration", &(end - start).to_string());
-        }
-        Some((1.., 1..)) => refuse!("the span ends before it starts; time it with one clock"),
-        _ => fields.add("span.duration", "-"),
-    }
-    for (key, value) in attributes.fields() {
-        fields.add(&key, &value);
-    }
-    Ok(true)
+    Ok(object.to_string().into())
 }

@@ -1,17 +1,16 @@
 //! Logs that label their fields: LTSV on each line, and the W3C's extended format in a directive.
 
 use super::fields::{Fields, Splitter};
-use super::words::run_length;
+use crate::comments::fields_directive;
 use crate::error::{Result, refuse};
-use crate::lines::fields_directive;
+use crate::text::regex;
 
-/// A field of LTSV, `label:value`, if this is one.
+/// A field of LTSV, `label:value`, if this is one. The format allows a label with no letter, but
+/// `10:00` is more likely the time of day.
 fn labelled(field: &str) -> Option<(&str, &str)> {
-    let is_label = |label: &str| {
-        let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_.-".contains(c);
-        label.starts_with(char::is_alphabetic) && label.chars().all(is_allowed)
-    };
-    field.split_once(':').filter(|(label, _)| is_label(label))
+    let (label, value) = field.split_once(':')?;
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte);
+    (label.bytes().all(is_allowed) && label.contains(char::is_alphabetic)).then_some((label, value))
 }
 
 pub(super) fn is_ltsv(line: &str) -> bool {
@@ -33,18 +32,12 @@ pub(super) fn w3c_splitter() -> Splitter {
             names = list.split_whitespace().map(str::to_owned).collect();
             return Ok(false);
         }
-        let (mut values, mut rest) = (Vec::new(), line);
         let separator = if line.contains('\t') { '\t' } else { ' ' };
-        while !rest.is_empty() {
-            let quoted = if rest.starts_with('"') {
-                run_length(rest)
-            } else {
-                0
-            };
-            let end = rest[quoted..].find(separator);
-            let (value, after) = rest.split_at(end.map_or(rest.len(), |end| quoted + end));
-            values.push(value);
-            rest = after.get(1..).unwrap_or_default().trim_start_matches(' ');
+        let mut values = Vec::from_iter(line.split(separator));
+        // Some servers put quotes around a value with spaces. IIS doesn't, and leaves quotes as sent.
+        if values.len() != names.len() {
+            let found = regex!(r#""([^"\\]|\\.|"")*"|[^ \t]+"#).find_iter(line);
+            values = found.map(|value| value.as_str()).collect();
         }
         if values.len() == names.len() {
             for (name, value) in names.iter().zip(values) {

@@ -4,50 +4,79 @@
 //! from its top, so those records go through the same checks as the rest.
 
 mod fields;
-mod head;
-mod json_lines;
 pub(crate) mod json_records;
 mod labelled;
 mod pattern;
 mod table;
 mod words;
 
-pub(crate) use head::{Head, Kind};
-pub(crate) use json_lines::is_json_lines;
-
 use self::fields::{Splitter, without_colours};
 use self::table::Shape;
 use crate::Pattern;
+use crate::comments::fields_directive;
 use crate::error::{Result, refusal};
-use crate::lines::{Line, Lines, fields_directive};
+use crate::lines::{Line, Lines};
 use crate::name::bare_unit;
 use crate::record::Record;
+use crate::source::Contents;
+use crate::text::trim;
+
+/// The layout in which one request takes many lines, some with durations of their own.
+pub(crate) const RAILS: &str = "Rails log";
+
+/// The names of a file's columns, and its first records.
+pub(crate) struct Head {
+    /// The layout's name, such as `CSV`.
+    pub layout: &'static str,
+    /// Whether each record names its own fields, and may lack some. A table's rows have them all.
+    pub is_log: bool,
+    /// One name for each column, which is empty where the file gives none.
+    pub names: Vec<String>,
+    pub records: Vec<Record>,
+}
 
 /// Takes what a reader finds, in the file's order.
 pub(crate) trait Visitor {
     fn record(&mut self, record: &Record) -> Result<()>;
 
     /// Takes a comment's text. `is_late` says that it stands below the first record.
-    fn comment(&mut self, text: &str, is_late: bool) -> Result<()>;
+    fn comment(&mut self, line: u64, text: &str, is_late: bool) -> Result<()>;
 }
 
 /// Reads a whole file, and gives its notes on what it passed over.
 pub(crate) type Reader<'a> = Box<dyn FnOnce(&mut dyn Visitor) -> Result<Vec<String>> + 'a>;
+
+/// Opens a log that has an entry on each of its `lines`, of which the `first` are given.
+fn open_log<'a>(
+    layout: &'static str,
+    splitter: &dyn Fn() -> Splitter,
+    first: &[Line],
+    mut lines: Lines<'a>,
+) -> Contents<'a> {
+    fields::open(layout, splitter, first, move |take| {
+        while lines.advance()? {
+            if take(lines.number(), lines.line())? {
+                lines.found_data();
+            }
+        }
+        Ok(())
+    })
+}
 
 /// Opens a file of `lines`, which starts with the `first`, by the user's pattern.
 pub(crate) fn open_by_pattern<'a>(
     Pattern(regex): &Pattern,
     first: &[Line],
     lines: Lines<'a>,
-) -> Result<(Head, Reader<'a>)> {
-    let (mut head, reader) =
-        fields::open("lines", &|| pattern::checking_splitter(regex), first, lines);
-    head.records.retain(|record| record.width() > 0);
-    if let (true, Some((line, text))) = (head.records.is_empty(), first.get(first.len() / 2)) {
+) -> Result<Contents<'a>> {
+    let mut fitting = first.to_vec();
+    fitting.retain(|(_, line)| regex.is_match(&without_colours(trim(line))));
+    if let (true, Some((line, text))) = (fitting.is_empty(), first.get(first.len() / 2)) {
         let error = refusal!("the pattern fits none of the first {} lines", first.len());
         return Err(error.at(*line).showing(text));
     }
-    Ok((head, reader))
+    let splitter = || pattern::checking_splitter(regex);
+    Ok(open_log("lines", &splitter, &fitting, lines))
 }
 
 /// Finds the layout of a file of `lines`, from its `start` and the `first` lines in that.
@@ -57,37 +86,31 @@ pub(crate) fn open<'a>(
     first: &[Line],
     lines: Lines<'a>,
     expects_columns: bool,
-) -> Result<(Head, Reader<'a>)> {
-    let log = |name, splitter: &dyn Fn() -> Splitter, lines| {
-        Ok(fields::open(name, splitter, first, lines))
-    };
-    let count = |fits: fn(&str) -> bool| {
-        let lines = first.iter().map(|(_, line)| without_colours(line));
-        lines.filter(|line| fits(line)).count()
-    };
-    if is_json_lines(first) {
-        return log("JSON lines", &json_lines::splitter, lines);
+) -> Result<Contents<'a>> {
+    let log = |name, split: &dyn Fn() -> Splitter, lines| Ok(open_log(name, split, first, lines));
+    if json_records::is_json_lines(first) {
+        return log("JSON lines", &json_records::line_splitter, lines);
     }
-    if count(|line| fields_directive(line).is_some()) > 0 {
+    if count(first, |line| fields_directive(line).is_some()) > 0 {
         return log("W3C log", &labelled::w3c_splitter, lines);
     }
     if most(first, labelled::is_ltsv) {
         return log("LTSV", &|| Box::new(labelled::split_ltsv), lines);
     }
     // A table's cells may hold `bits=2048`, or a line of a log.
-    let shape = Shape::find(start, expects_columns);
-    if !shape.as_ref().is_ok_and(Shape::has_full_header) {
+    let shape = table::find(start, first, expects_columns);
+    if !shape.as_ref().is_ok_and(Shape::fits_header) {
         if let Some(regex) = pattern::of_server(first) {
             return log("access log", &|| pattern::splitter(regex), lines);
         }
         if pattern::is_rails(first) {
-            return log("Rails log", &pattern::rails_splitter, lines);
+            return log(RAILS, &pattern::rails_splitter, lines);
         }
         let has_cells =
             shape.as_ref().is_ok_and(Shape::has_commas) && most(first, words::has_cells);
         // A few lines with a time make a log too, if they stand among messages and not numbers.
-        let is_log = count(words::is_entry) * 2 > first.len()
-            || (are_messages(first) && count(words::is_timed_entry) >= 2);
+        let is_log = most(first, words::is_entry)
+            || (are_messages(first) && count(first, words::is_timed_entry) >= 2);
         if is_log && !has_cells {
             return log("access log", &words::splitter, lines);
         }
@@ -103,5 +126,10 @@ pub(crate) fn are_messages(lines: &[Line]) -> bool {
 
 /// Whether more than half of the lines fit.
 fn most(lines: &[Line], fits: impl Fn(&str) -> bool) -> bool {
-    lines.iter().filter(|(_, line)| fits(line)).count() * 2 > lines.len()
+    count(lines, fits) * 2 > lines.len()
+}
+
+fn count(lines: &[Line], fits: impl Fn(&str) -> bool) -> usize {
+    let fits = |(_, line): &&Line| fits(&without_colours(line));
+    lines.iter().filter(fits).count()
 }

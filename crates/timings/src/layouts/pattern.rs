@@ -1,7 +1,7 @@
 //! Lines that a regular expression divides into fields: the user's own, or that of a known server.
 
 use std::collections::HashMap;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
 use regex::Regex;
 
@@ -10,6 +10,7 @@ use crate::error::refuse;
 use crate::limits;
 use crate::lines::Line;
 use crate::name::names_time;
+use crate::text::regex;
 
 /// For each server, a text that is in all of its lines, which spares compiling the expression for
 /// other files, and the expression. What the groups mean is in `formats::tables`. They keep the
@@ -40,24 +41,12 @@ const SERVERS: [(&str, &str); 5] = [
     ),
 ];
 
-static RAILS: LazyLock<Regex> = LazyLock::new(|| {
-    compiled(
-        r#"Started (?<method>[A-Z]+) "(?<path>[^"]*)" for |Completed (?<status>\d{3}) [^(]*in (?<duration>\S+)"#,
-    )
-});
-/// What Ruby's logger and Rails's tags put before each line of one request: `#812]`, `[4f1c]`.
-static RAILS_TAGS: LazyLock<Regex> = LazyLock::new(|| compiled(r"#\d+\]|\[[\w.-]+\]"));
-
-fn compiled(expression: &str) -> Regex {
-    Regex::new(expression).expect("the expression is valid")
-}
-
 /// The expression of the server that wrote some of the first lines, if any did.
 pub(super) fn of_server(first: &[Line]) -> Option<&'static Regex> {
     static COMPILED: [OnceLock<Regex>; SERVERS.len()] = [const { OnceLock::new() }; _];
     let mut servers = SERVERS.iter().zip(&COMPILED);
     servers.find_map(|((marker, expression), cell)| {
-        let regex = || cell.get_or_init(|| compiled(expression));
+        let regex = || cell.get_or_init(|| Regex::new(expression).expect("it is valid"));
         is_found(marker, regex, first).then(regex)
     })
 }
@@ -88,33 +77,23 @@ pub(super) fn splitter(regex: &Regex) -> Splitter {
 /// Such a time is in another form than the usual ones, and so is likely among the slowest.
 pub(super) fn checking_splitter(regex: &Regex) -> Splitter {
     let names = Vec::from_iter(regex.capture_names().flatten());
-    let time = names
-        .iter()
-        .find(|name| names.len() == 1 || names_time(name));
-    let time = time.map_or(String::new(), |&name| name.to_owned());
+    let is_time = |name: &&&str| names.len() == 1 || names_time(name);
+    let time = names.iter().find(is_time).unwrap_or(&"").to_string();
     // What leads up to the time, if that is a pattern of its own, and then any number.
-    let lead = regex
-        .as_str()
-        .split_once(&format!("<{time}>"))
-        .map(|(lead, _)| lead);
-    let lead = lead.and_then(|lead| lead.trim_end_matches('P').strip_suffix("(?"));
-    let lead = lead
-        .filter(|lead| lead.len() > 2)
-        .and_then(|lead| Regex::new(&format!(r"{lead}\d")).ok());
+    let source = regex.as_str().replace("(?P<", "(?<");
+    let lead = source.find(&format!("(?<{time}>")).filter(|&end| end > 2);
+    let lead = lead.and_then(|end| Regex::new(&format!(r"{}\d", &source[..end])).ok());
     let (regex, mut split) = (regex.clone(), splitter(regex));
     Box::new(move |line, fields| {
-        let is_missed = match regex.captures(line).map(|found| found.name(&time)) {
+        let is_cut = |time: regex::Match| {
+            let (before, after) = (&line[..time.start()], &line[time.end()..]);
+            let before = before.strip_suffix(['.', 'm', 's']).unwrap_or(before);
+            let after = after.strip_prefix(['.', 'm']).unwrap_or(after);
+            before.ends_with(char::is_numeric) || after.starts_with(char::is_numeric)
+        };
+        let is_missed = match regex.captures(line) {
             None => lead.as_ref().is_some_and(|lead| lead.is_match(line)),
-            Some(found) => found.is_some_and(|found| {
-                let (before, after) = (
-                    &line.as_bytes()[..found.start()],
-                    &line.as_bytes()[found.end()..],
-                );
-                matches!(
-                    before,
-                    [.., b'0'..=b'9'] | [.., b'0'..=b'9', b'.' | b'm' | b's']
-                ) || matches!(after, [b'0'..=b'9', ..] | [b'.' | b'm', b'0'..=b'9', ..])
-            }),
+            Some(found) => found.name(&time).is_some_and(is_cut),
         };
         if is_missed {
             refuse!(
@@ -126,8 +105,14 @@ pub(super) fn checking_splitter(regex: &Regex) -> Splitter {
     })
 }
 
+fn rails() -> &'static Regex {
+    regex!(
+        r#"Started (?<method>[A-Z]+) "(?<path>[^"]*)" for |Completed (?<status>\d{3}) [^(]*in (?<duration>\S+)"#
+    )
+}
+
 pub(super) fn is_rails(first: &[Line]) -> bool {
-    is_found("Completed ", || &RAILS, first)
+    is_found("Completed ", rails, first)
 }
 
 /// Rails logs the route when a request starts, and the time when it ends.
@@ -136,10 +121,11 @@ pub(super) fn rails_splitter() -> Splitter {
     // For each set of tags, the last two routes that started, and whether the later has ended.
     let mut started: HashMap<String, ([Option<Route>; 2], bool)> = HashMap::new();
     Box::new(move |line, fields| {
-        let Some(found) = RAILS.captures(line) else {
+        let Some(found) = rails().captures(line) else {
             return Ok(true);
         };
-        let tags = RAILS_TAGS.find_iter(&line[..found.get_match().start()]);
+        // What Ruby's logger and Rails's tags put before each line of one request: `#812]`, `[4f1c]`.
+        let tags = regex!(r"#\d+\]|\[[\w.-]+\]").find_iter(&line[..found.get_match().start()]);
         if started.len() > limits::COLUMNS {
             // A request that no route took never logs its end, so too many open ones go as well.
             let open = started.values().filter(|(_, has_ended)| !has_ended).count();

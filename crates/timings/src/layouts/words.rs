@@ -4,23 +4,23 @@
 use serde::de::IgnoredAny;
 
 use super::fields::{Fields, Splitter};
-use super::json_lines;
+use super::json_records;
 use crate::duration::is_time_unit;
 use crate::name::{bare_unit, is_summary_label, names_time};
 use crate::quantity::{has_unit, is_numeric};
 
 /// What may follow a number in prose, and is no part of it.
-const PUNCTUATION: &[u8] = b",;).";
+const PUNCTUATION: &[char] = &[',', ';', ')', '.'];
 /// How far a closing bracket is looked for, which bounds the work on a line of opening ones.
 const BRACKET_BYTES: usize = 4096;
 
 #[derive(Default)]
 struct Word<'a> {
-    /// What stands before the `=` of `key=value`.
-    key: &'a str,
-    /// What stands before the colon of `label: value`. A message has colons too, so such a field is
-    /// known by its place as well.
-    label: &'a str,
+    /// What stands before the mark in `key=value` or `label: value`.
+    name: &'a str,
+    /// Whether the mark is `=`. A message has colons too, so a field with a label is known by its
+    /// place as well.
+    is_keyed: bool,
     value: &'a str,
     /// Whether the value goes on after a space, as `3 ms` does.
     is_continued: bool,
@@ -32,26 +32,23 @@ pub(super) fn splitter() -> Splitter {
         // How many words ago the request was. Only the first counts, as clients write later fields.
         let mut since_request = None;
         for word in words(line) {
-            let Word {
-                key,
-                label,
-                mut value,
-                ..
-            } = word;
-            if is_json(value) && json_lines::split(value, &mut path, fields).is_ok() {
+            let mut value = word.value;
+            if is_json(value) && json_records::split(value, &mut path, fields).is_ok() {
                 continue;
+            } else if let [.., b']'] = value.as_bytes() {
+                value = value
+                    .strip_prefix('[')
+                    .unwrap_or(value)
+                    .trim_end_matches(']');
             }
-            if let [.., b']'] = value.as_bytes() {
-                value = without_end(value.strip_prefix('[').unwrap_or(value), b"]");
-            }
-            fields.add(key, value);
+            fields.add(if word.is_keyed { word.name } else { "" }, value);
             since_request = since_request.map(|count: usize| count + 1);
             if since_request.is_none() && is_request(value) {
                 since_request = Some(0);
                 fields.add_name("request", value);
-            } else if !label.is_empty() {
-                fields.add_name(label, value);
-            } else if since_request == Some(1) && key.is_empty() && value.len() == 3 {
+            } else if !word.name.is_empty() && !word.is_keyed {
+                fields.add_name(word.name, value);
+            } else if since_request == Some(1) && !word.is_keyed && value.len() == 3 {
                 fields.add_name("status", value);
             }
             // The unit of `3 ms` has a number of its own, like any other word.
@@ -67,52 +64,40 @@ pub(super) fn splitter() -> Splitter {
 
 // This is the inner loop of reading a log, so it looks at bytes, and leaves a plain word early.
 fn words(line: &str) -> impl Iterator<Item = Word<'_>> {
-    let (mut rest, mut previous, mut pending) = (line, "", "");
+    let (mut rest, mut previous, mut label) = (line, "", "");
     std::iter::from_fn(move || {
-        let gap = rest
-            .bytes()
-            .position(|byte| !matches!(byte, b' ' | b'\t' | b',' | b';'))?;
-        let start = &rest[gap..];
-        if let Some(length) = plain_length(start).filter(|_| pending.is_empty()) {
-            (previous, rest) = (start, &start[length..]);
-            let value = &start[..length];
-            return Some(Word {
-                value,
-                ..Word::default()
-            });
+        let is_gap = |byte| matches!(byte, b' ' | b'\t' | b',' | b';');
+        let start = &rest[rest.bytes().position(|byte| !is_gap(byte))?..];
+        let (mut word, mut text) = (Word::default(), start);
+        if let Some(length) = plain_length(start).filter(|_| label.is_empty()) {
+            (previous, (word.value, rest)) = (start, start.split_at(length));
+            return Some(word);
         }
-        let (mut key, mut label, mut text) = ("", std::mem::take(&mut pending), start);
+        word.name = std::mem::take(&mut label);
         match split_name(without_opening(start)) {
-            Some((name, b'=', value)) => (key, label, text) = (name, "", value),
-            Some((name, _, value)) => {
+            Some((name, b'=', value)) => (word.name, word.is_keyed, text) = (name, true, value),
+            Some((mut name, _, value)) => {
                 // `Total time: 5s` must not pass for one more `time`.
-                let before = &previous[..previous.len().saturating_sub(start.len())];
-                let name = match is_summary_label(before) {
-                    true => &previous[..previous.len() - value.len() - 1],
-                    false => name,
-                };
+                if is_summary_label(&previous[..previous.len().saturating_sub(start.len())]) {
+                    name = &previous[..previous.len() - value.len() - 1];
+                }
                 match value.starts_with([' ', '\t']) {
-                    true => (pending, label) = (name, ""),
-                    false => (label, text) = (name, value),
+                    true => (label, word.name) = (name, ""),
+                    false => (word.name, text) = (name, value),
                 }
             }
             None => {}
         }
-        let first_end = word_end(text, run_length(text));
-        let (mut end, mut marks) = (first_end, &b",;"[..]);
+        let (mut end, mut marks) = (word_end(text, run_length(text)), &[',', ';'][..]);
         if is_part(text) || text.starts_with("PT") {
-            while let Some(further) = continuation(text, end, [key, label]) {
-                end = further;
+            while let Some(further) = continuation(text, end, word.name) {
+                (end, word.is_continued) = (further, true);
             }
             marks = PUNCTUATION;
         }
+        word.value = text[..end].trim_end_matches(marks);
         (previous, rest) = (start, &text[end..]);
-        Some(Word {
-            key,
-            label,
-            value: without_end(&text[..end], marks),
-            is_continued: end > first_end,
-        })
+        Some(word)
     })
 }
 
@@ -123,41 +108,27 @@ fn plain_length(text: &str) -> Option<usize> {
     let bytes = text.as_bytes();
     if let [b'"', ..] | [b'[', b'0'..=b'9', ..] = bytes {
         let length = run_length(text);
-        return matches!(bytes[length..], [] | [b' ', ..]).then_some(length);
+        // In the format that nginx's guide shows, `rt=` follows a quote with no space.
+        let is_key = || length > 0 && matches!(split_name(&text[length..]), Some((_, b'=', _)));
+        return (matches!(bytes[length..], [] | [b' ', ..]) || is_key()).then_some(length);
     }
-    let length = bytes
-        .iter()
-        .take_while(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'-'))
-        .count();
-    match bytes.split_at(length) {
+    let is_in_number = |byte: &&u8| matches!(byte, b'0'..=b'9' | b'.' | b'-');
+    match bytes.split_at(bytes.iter().take_while(is_in_number).count()) {
         ([] | [.., b'.'], _) => None,
-        (_, [] | [b' ', b'0'..=b'9' | b'-' | b'"', ..] | [b' ', b'[', b'0'..=b'9', ..]) => {
-            Some(length)
-        }
+        (number, [] | [b' ', b'0'..=b'9' | b'-' | b'"', ..]) => Some(number.len()),
+        (number, [b' ', b'[', b'0'..=b'9', ..]) => Some(number.len()),
         _ => None,
     }
 }
 
 /// The text after the bracket that starts `(took=5ms)` or `[took=5ms]`.
 fn without_opening(text: &str) -> &str {
-    let is_one_word = || {
-        text.bytes()
-            .take(BRACKET_BYTES)
-            .find(|byte| b" ]".contains(byte))
-            == Some(b']')
-    };
+    let is_one_word = || matches!(run_length(text), end @ 1.. if !text[..end].contains(' '));
     match text.as_bytes() {
         [b'(', ..] => &text[1..],
-        [b'[', next, ..] if next.is_ascii_alphabetic() && is_one_word() => &text[1..],
+        [b'[', ..] if is_one_word() => &text[1..],
         _ => text,
     }
-}
-
-/// The text without the ASCII `marks` at its end.
-#[inline]
-fn without_end<'a>(text: &'a str, marks: &[u8]) -> &'a str {
-    let is_kept = |byte: u8| byte.is_ascii_alphanumeric() || marks.iter().all(|&mark| mark != byte);
-    &text[..text.bytes().rposition(is_kept).map_or(0, |last| last + 1)]
 }
 
 fn starts_with_digit(text: &str) -> bool {
@@ -170,7 +141,7 @@ fn is_part(text: &str) -> bool {
 }
 
 fn is_unit(word: &str) -> bool {
-    let word = without_end(word, PUNCTUATION);
+    let word = word.trim_end_matches(PUNCTUATION);
     is_time_unit(word) || bare_unit(word).is_some()
 }
 
@@ -188,14 +159,11 @@ fn word_end(text: &str, from: usize) -> usize {
     (from..bytes.len()).find(ends).unwrap_or(bytes.len())
 }
 
-/// Where a value that reaches `end` ends after its next part, if it has one. `names` are its key
-/// and its label.
-fn continuation(text: &str, end: usize, names: [&str; 2]) -> Option<usize> {
+/// Where the value of the field `name`, which reaches `end`, ends after its next part, if it has one.
+fn continuation(text: &str, end: usize, name: &str) -> Option<usize> {
     let next_word = |end: usize| {
-        let gap = text[end..]
-            .bytes()
-            .position(|byte| byte != b' ' && byte != b'\t')?;
-        (gap > 0).then_some(end + gap)
+        let start = text.len() - text[end..].trim_start_matches([' ', '\t']).len();
+        (end < start && start < text.len()).then_some(start)
     };
     let (start, last) = (next_word(end)?, *text.as_bytes()[..end].last()?);
     let (value, after) = (&text[..end], &text[start..]);
@@ -206,67 +174,63 @@ fn continuation(text: &str, end: usize, names: [&str; 2]) -> Option<usize> {
         let next = word_end(text, start);
         return is_unit(&text[start..next]).then_some(next);
     }
-    let has_its_unit = without_end(value, b",").ends_with(char::is_alphabetic);
+    let has_its_unit = value.trim_end_matches(',').ends_with(char::is_alphabetic);
     if last == b',' && is_part(after) && !has_its_unit {
         return Some(word_end(text, start));
     }
     // What is left are `1s 200ms`, `1 s and 200 ms`, and under a name for a time, `1 604 ms`. Two
     // parts with a comma between are joined too, for the grammar to refuse: they may be two times.
-    let may_go_on = has_its_unit || (last.is_ascii_digit() && names != ["", ""]);
+    let may_go_on = has_its_unit || (last.is_ascii_digit() && !name.is_empty());
     let part = start + if after.starts_with("and ") { 4 } else { 0 };
     if !(may_go_on && starts_with_digit(&text[part..])) {
         return None;
     }
     let next = word_end(text, part);
     let with_unit = next_word(next).map(|unit| word_end(text, unit));
-    let is_duration =
-        |&end: &usize| has_unit(&without_end(&text[..end], PUNCTUATION).replace(", ", " "));
+    let whole = |end: usize| text[..end].trim_end_matches(PUNCTUATION);
+    let is_duration = |&end: &usize| has_unit(&whole(end).replace(", ", " "));
     let found = [next].into_iter().chain(with_unit).find(is_duration);
-    found.filter(|_| has_its_unit || names.into_iter().any(names_time))
+    found.filter(|_| has_its_unit || names_time(name))
 }
 
 /// The length of the run in quotes or brackets, or of the JSON object, that starts `text`, or zero.
 #[inline]
-pub(super) fn run_length(text: &str) -> usize {
+fn run_length(text: &str) -> usize {
     let bytes = text.as_bytes();
     let close = match bytes.first() {
-        Some(b'"') => {
-            let mut from = 1;
-            loop {
-                let found = bytes
-                    .get(from..)
-                    .and_then(|rest| memchr::memchr2(b'"', b'\\', rest));
-                match found.map(|at| from + at) {
-                    Some(escape) if bytes[escape] == b'\\' => from = escape + 2,
-                    close => break close,
-                }
-            }
-        }
+        Some(b'"') => closing_quote(bytes),
         Some(b'[') => memchr::memchr(b']', &bytes[..bytes.len().min(BRACKET_BYTES)]),
         Some(b'{') if is_json(text) => {
             let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
-            let is_whole = values.next().is_some_and(|value| value.is_ok());
-            return if is_whole {
-                values.byte_offset()
-            } else {
-                text.len()
-            };
+            let end = values.next().map(|one| one.map(|_| values.byte_offset()));
+            return end.and_then(Result::ok).unwrap_or(text.len());
         }
         _ => None,
     };
     close.map_or(0, |close| close + 1)
 }
 
+/// Where the quote is that closes the one at the start. A backslash escapes the byte after it.
+fn closing_quote(bytes: &[u8]) -> Option<usize> {
+    let mut at = 1;
+    loop {
+        at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)?;
+        match bytes[at] {
+            b'"' => return Some(at),
+            _ => at += 2,
+        }
+    }
+}
+
 fn is_json(text: &str) -> bool {
-    text.strip_prefix('{')
-        .is_some_and(|rest| rest.trim_start().starts_with('"'))
+    text.starts_with('{') && text[1..].trim_start().starts_with('"')
 }
 
 /// The name that starts `text`, the `=` or `:` after it, and the rest.
 #[inline]
 fn split_name(text: &str) -> Option<(&str, u8, &str)> {
-    let bytes =
-        Some(text.as_bytes()).filter(|bytes| bytes.first().is_some_and(u8::is_ascii_alphabetic))?;
+    let bytes = text.as_bytes();
+    bytes.first().filter(|first| first.is_ascii_alphabetic())?;
     let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
     let at = bytes.iter().position(|byte| !is_in_name(byte))?;
     let is_mark = bytes[at] == b'=' || (bytes[at] == b':' && !text[at..].starts_with("://"));
@@ -282,24 +246,18 @@ fn is_request(value: &str) -> bool {
 /// Whether a comma or a semicolon divides one of a line's fields, as it would a table's row. One
 /// within a number, as in `took=1,5`, doesn't.
 pub(super) fn has_cells(line: &str) -> bool {
-    words(line).any(
-        |Word {
-             key, label, value, ..
-         }| {
-            let may_be_time = line.contains(' ') || names_time(key) || names_time(label);
-            value[run_length(value)..].contains([',', ';']) && !(may_be_time && is_numeric(value))
-        },
-    )
+    words(line).any(|Word { name, value, .. }| {
+        let is_time = || is_numeric(value) && (line.contains(' ') || names_time(name));
+        value[run_length(value)..].contains([',', ';']) && !is_time()
+    })
 }
 
 /// Whether a line has a request, a JSON object or a number under a name for a time; or else a
 /// duration with its unit, beside a time of day or a path.
 pub(super) fn is_timed_entry(line: &str) -> bool {
-    let is_timed = |Word {
-                        key, label, value, ..
-                    }: Word| {
-        let is_time = || is_numeric(value) && (names_time(key) || names_time(label));
-        is_request(value) || is_json(value) || is_time()
+    let is_timed = |Word { name, value, .. }: Word| {
+        let is_time = !name.is_empty() && is_numeric(value) && names_time(name);
+        is_time || is_request(value) || is_json(value)
     };
     let is_stamp = |Word { value, .. }: Word| {
         let is_time_of_day = starts_with_digit(value) && value.contains(':') && !is_numeric(value);
@@ -311,11 +269,11 @@ pub(super) fn is_timed_entry(line: &str) -> bool {
 
 /// Whether a line has a field that a table's row would not.
 pub(super) fn is_entry(line: &str) -> bool {
-    let is_entry = |Word { key, value, .. }: Word| {
+    let is_entry = |word: Word| match word.value.as_bytes() {
+        [b'[', .., b']'] => true,
         // Base64 ends in `=` too.
-        let is_keyed = !key.is_empty() && !matches!(value, "" | "=");
-        is_keyed || (value.starts_with('[') && value.ends_with(']'))
+        value => word.is_keyed && !matches!(value, b"" | b"="),
     };
-    let labels = words(line).filter(|word| !word.label.is_empty());
+    let labels = words(line).filter(|word| !word.name.is_empty() && !word.is_keyed);
     words(line).any(is_entry) || labels.count() > 1 || is_timed_entry(line)
 }

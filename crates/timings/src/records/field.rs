@@ -65,61 +65,45 @@ impl Columns {
     /// The field that gives each request's path, if one does.
     pub(super) fn path(&self) -> Option<Field> {
         let is_path = |cell: &str| split_request(cell).1.starts_with('/');
-        let has_paths = |&column: &usize| self.head.column(column).any(is_path);
+        let has_paths = |&column: &usize| self.cells(column).any(is_path);
         // Under any other name, a URL may as well be the referrer, and a table's path a file's.
         let is_all_paths = |&column: &usize| {
-            let (key, mut cells) = (&self.keys[column], self.head.column(column));
+            let (key, mut cells) = (&self.keys[column], self.cells(column));
             let is_named = ["url", "uri", "path"].iter().any(|end| key.ends_with(end));
-            let may_be_path = (key.is_empty() || self.head.is_log()) && !key.contains("refer");
+            let may_be_path = (key.is_empty() || self.is_log) && !key.contains("refer");
             may_be_path
                 && has_paths(&column)
                 && (is_named || cells.all(|cell| cell.starts_with('/')))
         };
         let named = self.places(PATHS).into_iter().find(has_paths);
-        named
-            .or_else(|| self.all().find(is_all_paths))
-            .map(Field::Path)
+        let found = named.or_else(|| self.all().find(is_all_paths));
+        found.map(Field::Path)
     }
 
     /// The field that gives each request's method, if one does.
     pub(super) fn method(&self) -> Option<Field> {
-        let has_methods = |&column: &usize| {
-            let mut cells = self.head.column(column);
-            cells.any(|cell| !split_request(cell).0.is_empty())
-        };
+        let has_methods =
+            |&at: &usize| self.cells(at).any(|cell| !split_request(cell).0.is_empty());
         let named = self.places(METHODS).first().copied().map(Field::Column);
-        named.or_else(|| {
-            self.places(PATHS)
-                .into_iter()
-                .find(has_methods)
-                .map(Field::Method)
-        })
+        let request = self.places(PATHS).into_iter().find(has_methods);
+        named.or(request.map(Field::Method))
     }
 
     /// The field that the user names. `remedy` is the option that names it.
     pub(super) fn field(&self, name: &str, remedy: Remedy) -> Result<Field> {
-        let column = || {
-            let found = self.choices().find(name);
-            found
-                .map(|found| found.map(Field::Column))
-                .map_err(|error| error.asking(remedy))
+        let column = self.choices().find(name).map_err(|e| e.asking(remedy));
+        let is_status =
+            |&at: &usize| self.keys[at].contains("status") || self.keys[at].ends_with("code");
+        let status = self.outcomes().iter().map(|own| own.0).find(is_status);
+        let found = match (&*name.to_ascii_lowercase(), self.path()) {
+            ("path", Some(path)) => Some(path),
+            ("method", _) => self.method(),
+            ("status", _) => column?.or(status).map(Field::Column),
+            _ => column?.map(Field::Column),
         };
-        let status = || {
-            let is_status =
-                |&at: &usize| self.keys[at].contains("status") || self.keys[at].ends_with("code");
-            let mut outcomes = self.outcomes().into_iter().map(|(column, _)| column);
-            outcomes.find(is_status).map(Field::Column)
-        };
-        let found = match &*name.to_ascii_lowercase() {
-            "path" => self.path().map_or_else(column, |path| Ok(Some(path)))?,
-            "method" => self.method(),
-            "status" => column()?.or_else(status),
-            _ => column()?,
-        };
-        found.ok_or_else(|| {
-            let (name, list) = (quoted(name), self.choices().list(self.all()));
-            refusal!("there is no field {name}; name one of these, or give its number: {list}")
-                .asking(remedy)
-        })
+        let (name, list) = (quoted(name), self.choices().list(self.all()));
+        let error =
+            refusal!("there is no field {name}; name one of these, or give its number: {list}");
+        found.ok_or(error.asking(remedy))
     }
 }

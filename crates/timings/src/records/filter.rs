@@ -11,7 +11,6 @@ use crate::text::{listed, quoted};
 pub(super) struct Seen {
     pub field: Field,
     values: Distinct,
-    counts: Vec<u64>,
     /// Whether the values passed the limits on series, after which no more are followed.
     pub is_full: bool,
 }
@@ -21,20 +20,12 @@ impl Seen {
         Self {
             field,
             values: Distinct::default(),
-            counts: Vec::new(),
             is_full: false,
         }
     }
 
     pub(super) fn add(&mut self, value: &str) {
-        if self.is_full {
-            return;
-        }
-        match self.values.place(value) {
-            Ok(place) if place == self.counts.len() => self.counts.push(1),
-            Ok(place) => self.counts[place] += 1,
-            Err(_) => self.is_full = true,
-        }
+        self.is_full = self.is_full || self.values.place(value).is_err();
     }
 
     pub(super) fn names(&self) -> &[String] {
@@ -49,7 +40,7 @@ impl Seen {
 
     /// The values, as the user would pick them, from the most frequent.
     pub(super) fn choices(&self, columns: &Columns) -> String {
-        let mut values = Vec::from_iter(self.counts.iter().zip(self.names()));
+        let mut values = Vec::from_iter(self.values.counts.iter().zip(self.names()));
         values.sort_by_key(|&(&count, _)| std::cmp::Reverse(count));
         let choice = |&(_, name): &(_, _)| quoted(&format!("{}={name}", self.field.title(columns)));
         listed(values.iter().map(choice))

@@ -13,5 +13,5 @@ mod time_column;
 mod usual_line;
 
 pub(crate) use classes::classes;
-pub(crate) use columns::Columns;
+use columns::Columns;
 pub(crate) use series::series;

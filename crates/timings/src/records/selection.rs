@@ -30,18 +30,9 @@ impl Picked {
         let (mut picked, mut labels, choices) = (Self::default(), Vec::new(), columns.choices());
         let metric = columns.format.metric;
         let numbers_pick_metrics = metric.is_some_and(|(_, default)| default.is_empty());
-        // A name or a label may hold commas itself.
-        let is_label = |whole: &str| {
-            let named = whole.split_once('=');
-            let named = named.filter(|(name, _)| !name.contains(','));
-            let mut cells = columns
-                .labels
-                .iter()
-                .flat_map(|&at| columns.head.column(at));
-            cells.any(|cell| cell == named.map_or(whole, |(_, value)| value))
-        };
+        // A name may hold commas itself.
         let parts = match wanted {
-            Some(whole) if choices.find(whole)?.is_some() || is_label(whole) => vec![whole],
+            Some(whole) if choices.find(whole)?.is_some() => vec![whole],
             Some(whole) => whole.split(',').collect(),
             None => Vec::new(),
         };
@@ -97,11 +88,14 @@ impl Picked {
 
     /// The one field of which two values are asked for, if there is just one.
     pub(super) fn field_of_two(&self) -> Option<Field> {
-        let mut filters = self
-            .filters
-            .iter()
-            .filter(|filter| filter.wanted().count() == 2);
+        let mut filters = self.filters.iter().filter(|own| own.wanted().count() == 2);
         let first = filters.next().map(Filter::field);
         first.filter(|_| filters.next().is_none())
+    }
+
+    /// The conditions that ask for two values of the field of classes, if there are just two.
+    pub(super) fn two_classes(&self) -> Option<[&Condition; 2]> {
+        let mut wanted = self.filter(self.class?)?.wanted();
+        Some([wanted.next()?, wanted.next()?]).filter(|_| wanted.next().is_none())
     }
 }

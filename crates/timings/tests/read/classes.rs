@@ -293,27 +293,19 @@ fn the_readings_of_a_clock_are_neither_classes_nor_timings() {
         let row = |n: u64| format!("{};{}\n", 9000 + n * 70, 9050 + n * 70 + n % 7);
         (0..count).map(order).map(row).collect::<String>()
     };
-    for header in [
-        "",
-        "t0;t1\n",
-        "start;stop\n",
-        "begin;end\n",
-        "begin;stop\n",
-        "before_ns;after_ns\n",
-    ] {
+    for header in ["", "t0;t1\n", "before_ns;after_ns\n"] {
         // In order, in a short file, and with operations that overlap.
         for body in [rows(200, &|n| n), rows(5, &|n| n), rows(200, &|n| n ^ 3)] {
             let file = format!("{header}{body}");
             refused(&file, "ns", "", "readings of a clock");
-            crate::refused(&file, "ns", "", "readings of a clock");
+            crate::refused(&file, "ns", "", "pick one");
         }
     }
-    refused(
-        &format!("start;end\n{}", rows(200, &|n| n)),
-        "ns",
-        "",
-        "timestamp",
-    );
+    for header in ["start;end", "start;stop", "begin;end", "begin_ns;finish_ns"] {
+        let file = format!("{header}\n{}", rows(200, &|n| n));
+        refused(&file, "ns", "", "timestamp");
+        crate::refused(&file, "ns", "", "timestamp");
+    }
     let shuffled = format!("t0;t1\n{}", rows(200, &|n| n * 77 % 200));
     assert!(classes(&shuffled, "ns", "t0,t1", "").paired);
     assert!(classes(shuffled.replace("t0;t1", "good;bad"), "ns", "", "").paired);

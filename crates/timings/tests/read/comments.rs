@@ -32,7 +32,7 @@ fn what_a_spreadsheet_writes_is_no_comment() {
         "## My run",
         "#TIME_NS",
         "#TODO check this",
-        "#####\n# My run\n#####",
+        "#####\n# My run\n#####\ntime_ns",
         "#####\ntime_ns",
     ] {
         assert_eq!(
@@ -80,10 +80,9 @@ fn a_spreadsheets_value_may_have_words_after_it() {
     refused_at("time_ns key\n5 a\n#N/A b\n6 a\n", 3);
     refused_at("time_ns\n5\n#N/A (timeout)\n6\n", 3);
     refused_at("day key time_ns\nMay a 5\n## run 2\nMay a 6\n", 3);
-    for comment in ["#", "#Deleted", "## second half"] {
-        let read = series(format!("time_ns key\n5 a\n{comment}\n6 a\n"), "", "");
-        assert_noted(&read.notes, "comments among the data: 1 row, from line 3");
-    }
+    refused_at("time_ns key\n5 a\n#Deleted\n6 a\n", 3);
+    let read = series("time_ns key\n5 a\n## second half\n6 a\n", "", "");
+    assert_noted(&read.notes, "comments among the data: 1 row, from line 3");
 }
 
 #[test]
@@ -124,14 +123,7 @@ fn among_the_rows_a_mark_with_no_space_may_be_a_value() {
         let program = read_lines(format!("5ns\n{value}\n6ns\n").as_bytes(), None);
         assert_eq!(program.unwrap_err().line(), Some(2), "{value}");
     }
-    for comment in [
-        "#pause",
-        "#Second half",
-        "#-----",
-        "#Time",
-        "#N=2",
-        "#\n# pause\n#",
-    ] {
+    for comment in ["#pause", "#Second half", "#-----", "#N=2", "#\n# pause\n#"] {
         let read = series(format!("Time\n5\n{comment}\n6\n"), "ns", "");
         assert_eq!(read.samples.values(), [5, 6], "{comment}");
         assert_noted(&read.notes, "comments among the data");

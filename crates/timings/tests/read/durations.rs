@@ -128,5 +128,11 @@ fn what_only_looks_like_a_duration_is_refused() {
             .contains("limit")
     );
     assert_eq!(parse_cost("0m0,125s").unwrap().value, 125_000_000);
+    // .NET's formats `g` and `G` put a colon after the days.
+    assert_eq!(parse_cost("1:3:16:50,5").unwrap().value, 98_210_500_000_000);
+    assert_eq!(
+        parse_cost("0:00:00:01.2500000").unwrap().value,
+        1_250_000_000
+    );
     assert_eq!(parse_cost("1:02.50").unwrap().value, 62_500_000_000);
 }

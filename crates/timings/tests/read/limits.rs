@@ -24,39 +24,53 @@ impl Read for Endless {
 }
 
 fn endless<'a>(start: &'a str, text: &str, budget: usize) -> impl Read + 'a {
-    let text = io::Cursor::new(text.repeat(4096).into_bytes());
+    let text = io::Cursor::new(text.repeat(8192 / text.len()).into_bytes());
     start.as_bytes().chain(Endless { text, budget })
 }
 
+/// Checks that an endless `text` after a `start` is refused early, in a file and from a program.
+fn assert_refused_early(start: &str, text: &str) {
+    let (options, budget) = (options("ns", "1"), 2 * limits::GAP_BYTES);
+    assert!(read(endless(start, text, budget), &options).is_err());
+    assert!(read_lines(endless(start, text, budget), options.unit).is_err());
+}
+
+/// A line of 4 KiB. Long lines reach the limits on bytes in few steps.
+fn long(start: &str, filler: &str) -> String {
+    format!("{start}{}\n", filler.repeat(4096))
+}
+
 #[test]
-fn endless_filler_is_refused_early() {
-    let spaces = " ".repeat(60) + "\n";
-    let comment = format!("#{spaces}");
-    for (start, text) in [
-        ("", "\n"),
-        ("", &comment),
-        ("", "7"),
-        ("", "\0"),
-        ("", "yes\n"),
-        ("", "\"\n"),
-        ("5\n", &spaces),
-        ("5\n", &comment),
-        ("5\n", " "),
-        ("a,b\n5,6\n", &format!(",{spaces}")),
-        ("time\n5\n", &format!("time{spaces}")),
-        ("5\n\"", "a\n"),
-        ("BenchmarkA 1 5 ns/op\n", &format!("PASS{spaces}")),
-    ] {
-        let budget = 2 * limits::GAP_BYTES;
-        assert!(
-            read(endless(start, text, budget), &options("ns", "1")).is_err(),
-            "{text:?}"
-        );
-        assert!(
-            read_lines(endless(start, text, budget), options("ns", "").unit).is_err(),
-            "{text:?}"
-        );
-    }
+fn an_endless_line_is_refused_early() {
+    assert_refused_early("", "7");
+    assert_refused_early("", "\0");
+}
+
+#[test]
+fn an_endless_cell_is_refused_early() {
+    assert_refused_early(&format!("{}\"", "5\n".repeat(1000)), &long("", "a"));
+}
+
+#[test]
+fn endless_text_before_the_first_timing_is_refused_early() {
+    assert_refused_early("", &long("// ", "-"));
+    assert_refused_early("", "yes\n");
+    assert_refused_early("", "\"\n");
+}
+
+#[test]
+fn endless_filler_after_a_timing_is_refused_early() {
+    assert_refused_early(&"5\n".repeat(1000), &long("", " "));
+    assert_refused_early("5\n", &long("// ", "-"));
+    assert_refused_early("BenchmarkA 1 5 ns/op\n", &long("PASS", "S"));
+}
+
+#[test]
+fn endless_rows_that_hold_no_timing_are_refused_early() {
+    // The first thousand lines are read under each delimiter, so they are short.
+    let rows = "5,6\n".repeat(1000);
+    assert_refused_early(&format!("a,b\n{rows}"), &long(",", " "));
+    assert_refused_early(&format!("a,b\n{rows}"), &long("a,b", " "));
 }
 
 #[test]
@@ -66,10 +80,14 @@ fn a_json_document_of_too_many_parts_is_refused_before_it_is_parsed() {
 }
 
 #[test]
-fn long_lines_and_wide_rows() {
-    let padded = |length: usize| format!("5\n{}7\n", " ".repeat(length - 1));
-    assert_eq!(values(padded(limits::LINE_BYTES), "ns", ""), [5, 7]);
-    refused(padded(limits::LINE_BYTES + 1), "ns", "", "line 2");
+fn a_line_may_be_as_long_as_the_limit() {
+    let commented = |length: usize| format!("5\n7\n// {}\n", "-".repeat(length - 3));
+    assert_eq!(values(commented(limits::LINE_BYTES), "ns", ""), [5, 7]);
+    refused(commented(limits::LINE_BYTES + 1), "ns", "", "line 3");
+}
+
+#[test]
+fn columns_and_series_may_be_as_many_as_the_limit() {
     let row = |columns: usize| vec!["7"; columns].join(";");
     assert_eq!(values(row(limits::COLUMNS), "ns", "10000"), [7]);
     refused(row(limits::COLUMNS + 1), "ns", "1", "columns");
@@ -110,7 +128,7 @@ fn a_failed_read_is_not_an_end() {
 fn the_limits_count_unpacked_bytes() {
     let line = gzipped("7".repeat(limits::LINE_BYTES + 1));
     refused(line, "ns", "", "line 1");
-    let filler = gzipped(format!("#{}\n", " ".repeat(1 << 16))).repeat(65);
+    let filler = gzipped(format!("// {}\n", "-".repeat(1 << 16))).repeat(65);
     refused(
         [gzipped("5\n"), filler].concat(),
         "ns",

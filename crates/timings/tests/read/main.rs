@@ -2,12 +2,15 @@
 
 mod classes;
 mod comments;
+mod conditions;
 mod costs;
 mod durations;
 mod limits;
 mod logs;
 mod names;
+mod patterns;
 mod properties;
+mod requests;
 mod saved;
 mod servers;
 mod shared;
@@ -19,10 +22,11 @@ use ctopt_timings::{Error, Options, Series, TwoClasses, read, read_classes};
 
 /// Options from text, in which an empty string gives none.
 fn options(unit: &str, column: &str) -> Options {
-    Options::new(
-        (!unit.is_empty()).then(|| unit.parse().unwrap()),
-        column.parse().ok(),
-    )
+    Options {
+        unit: (!unit.is_empty()).then(|| unit.parse().unwrap()),
+        column: column.parse().ok(),
+        ..Options::default()
+    }
 }
 
 fn try_read(file: impl AsRef<[u8]>, unit: &str, column: &str) -> Result<Series, Error> {
@@ -47,10 +51,9 @@ fn try_classes(
     column: &str,
     class: &str,
 ) -> Result<TwoClasses, Error> {
-    read_classes(
-        file.as_ref(),
-        &options(unit, column).with_class(class.parse().ok()),
-    )
+    let mut options = options(unit, column);
+    options.class = class.parse().ok();
+    read_classes(file.as_ref(), &options)
 }
 
 #[track_caller]

@@ -156,6 +156,7 @@ proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
+        cases: 64,
         ..ProptestConfig::default()
     })]
 

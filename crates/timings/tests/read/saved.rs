@@ -36,7 +36,6 @@ fn every_way_to_save_a_table_gives_the_same_values() {
         "run time_ms\n1 3,25\n2 3,1\n3 1204,5\n",
         "| run | time_ms |\n|---|---|\n| 1 | 3.25 |\n| 2 | 3.1 |\n| 3 | 1204.5 |\n",
         ",time_ms\n0,3.25\n1,3.1\n2,1204.5\n",
-        "\"time_ms\"\n\"1\" 3.25\n\"2\" 3.1\n\"3\" 1204.5\n",
         "run,\"Latency\n(ms)\"\n1,3.25\n2,3.1\n3,1204.5\n",
         "run,Latency\n,ms\n1,3.25\n2,3.1\n3,1204.5\n",
         "value,unit\n3.25,ms\n3100,us\n1.2045,s\n",
@@ -353,7 +352,13 @@ fn a_comma_divides_cells_or_digits_as_the_header_says() {
         [1500, 2500, 3500]
     );
     let numbered: String = (1..=6).map(|row| format!("{row},3400\n")).collect();
-    assert_eq!(values(format!("time_ns\n{numbered}"), "", ""), [3400; 6]);
+    assert_eq!(values(format!("time\n{numbered}"), "ns", ""), [3400; 6]);
+    refused("bits spent\n256 340\n384 350\n", "ns", "", "ambiguous");
+    assert_eq!(
+        values("bits time_ns\n256 340\n384 350\n", "", ""),
+        [340, 350]
+    );
+    assert_eq!(values("wall time\n3 400\n3 500\n", "ns", ""), [3400, 3500]);
     refused("3400,3500,3600\n", "ns", "", "one timing a line");
 }
 

@@ -1,47 +1,9 @@
 //! The logs of servers and frameworks, each in the form that its maker documents.
 
-use ctopt_timings::Class::{A, B};
-use ctopt_timings::{Options, Remedy, Series, read, read_classes};
+use ctopt_timings::read;
 
-use crate::{assert_noted, assert_says, classes, options, refused, series, try_read, values};
-
-const MS: u64 = 1_000_000;
-
-fn nginx(request: &str, status: u16, end: &str) -> String {
-    format!(
-        "192.0.2.1 - - [03/Mar/2025:10:00:00 +0000] \"{request} HTTP/1.1\" {status} 355 \"-\" \"probe (a, b)\" {end}\n"
-    )
-}
-
-fn signed(ends: &[&str]) -> String {
-    let lines = ends.iter().map(|end| nginx("POST /sign", 200, end));
-    lines.collect()
-}
-
-fn with(unit: &str, column: &str, conditions: &[&str]) -> Options {
-    Options {
-        conditions: conditions
-            .iter()
-            .map(|text| text.parse().unwrap())
-            .collect(),
-        ..options(unit, column)
-    }
-}
-
-#[track_caller]
-fn ms(series: &Series) -> Vec<u64> {
-    let values = series.samples.values().iter();
-    values
-        .inspect(|&&ns| assert_eq!(ns % MS, 0))
-        .map(|ns| ns / MS)
-        .collect()
-}
-
-#[track_caller]
-fn kept(file: &str, unit: &str, column: &str, conditions: &[&str]) -> Vec<u64> {
-    let read = read(file.as_bytes(), &with(unit, column, conditions));
-    ms(&read.unwrap_or_else(|error| panic!("{conditions:?}: {error}")))
-}
+use crate::requests::{kept, ms, signed, with};
+use crate::{assert_noted, assert_says, classes, refused, series, values};
 
 #[test]
 fn the_times_of_several_upstreams_add_up() {
@@ -53,10 +15,11 @@ fn the_times_of_several_upstreams_add_up() {
         (each(&|list| format!("urt=\"{list}\"")), "urt"),
         (each(&|list| format!("urt={list}, cache=MISS")), "urt"),
         (each(&|list| format!("0.700 {list} .")), "11"),
+        (each(&|list| format!("\"-\"urt={list}")), "urt"),
         (lists.map(json).concat(), "urt"),
         (
             lists
-                .map(|list| format!("status:200\turt:{list}\n"))
+                .map(|list| format!("_id:7\t2fa:no\turt:{list}\n"))
                 .concat(),
             "urt",
         ),
@@ -304,7 +267,7 @@ fn a_span_lasts_the_exact_difference_of_its_clocks() {
         read(file.as_bytes(), &picked).unwrap().samples.values(),
         [7, 9]
     );
-    refused(export("sign", "5"), "", "", "ends before it starts");
+    refused(export("sign", "5"), "", "", "is negative");
 }
 
 #[test]
@@ -322,155 +285,6 @@ fn a_clock_beside_the_timings_is_not_asked_about() {
         "",
         "pick one",
     );
-}
-
-fn mixed() -> String {
-    [
-        nginx("POST /sign", 200, "rt=0.050"),
-        nginx("GET /health", 200, "rt=0.001"),
-        nginx("POST /sign?key=a", 503, "rt=0.060"),
-        nginx("POST /login", 200, "rt=0.200"),
-        nginx("OPTIONS /sign", 204, "rt=0.002"),
-        nginx("POST /signs/7", 200, "rt=0.070"),
-    ]
-    .concat()
-}
-
-#[test]
-fn conditions_pick_requests() {
-    for (conditions, expected) in [
-        (&["path=/sign"][..], &[50, 60, 2][..]),
-        (&["path=/sign", "method=POST", "status=2*"], &[50]),
-        (&["path=/login", "path=/health"], &[1, 200]),
-        (&["path=/sign*", "path!=/sign"], &[70]),
-        (&[r"path~^/signs/\d+$"], &[70]),
-        (&["status!~^2"], &[60]),
-        (&["request=*key=a*"], &[60]),
-        (&["6=204"], &[2]),
-    ] {
-        assert_eq!(
-            kept(&mixed(), "s", "rt", conditions),
-            expected,
-            "{conditions:?}"
-        );
-    }
-    assert_eq!(values(mixed(), "s", "10,5=POST /sign HTTP/1.1"), [50 * MS]);
-    for file in [
-        "a svc=/a ms=5\na svc=/b ms=7\n",
-        "a page_url=http://h/a ms=5\na page_url=http://h/b ms=7\n",
-        "path,ms\n/a?x,5\n/b,7\n,9\n",
-        "GET /a?x 200 5 ms - 13\nGET /b 200 7 ms - 13\n",
-        "req:GET /a?x HTTP/1.1\tms:5\nreq:GET /b HTTP/1.1\tms:7\n",
-        "a {\"request\": {\"uri\": \"/a?x\"}, \"ms\": 5}\na {\"request\": {\"uri\": \"/b\"}, \"ms\": 7}\n",
-    ] {
-        assert_eq!(kept(file, "", "", &["path=/a"]), [5], "{file}");
-    }
-    for (condition, part) in [
-        ("path=/sing", "`path=/sign`, `path=/health`"),
-        ("route=/", "no field `route`"),
-    ] {
-        let error = read(mixed().as_bytes(), &with("s", "rt", &[condition])).unwrap_err();
-        assert_eq!(error.remedy(), Some(Remedy::PickRecords));
-        assert!(error.to_string().contains(part), "{error}");
-    }
-    assert_says(read(&b"[5]"[..], &with("s", "", &["a=b"])), "no fields");
-    for (text, cause) in [
-        ("path", "not a condition"),
-        ("=a", "not a condition"),
-        ("a~(", "unclosed group"),
-    ] {
-        assert_says(text.parse::<ctopt_timings::Condition>(), cause);
-    }
-}
-
-#[test]
-fn a_mixture_of_routes_is_a_doubt_until_one_is_picked() {
-    let doubts = |conditions: &[&str]| {
-        read(mixed().as_bytes(), &with("s", "rt", conditions))
-            .unwrap()
-            .doubts
-    };
-    for conditions in [&[][..], &["path!=/health"], &["method=POST"]] {
-        let doubt = &doubts(conditions)[0];
-        assert_eq!(doubt.remedy(), Some(Remedy::PickRecords));
-        assert!(doubt.to_string().contains(": `path=/sign`, "), "{doubt}");
-    }
-    assert_eq!(doubts(&["path=/sign*"]), []);
-    let one = read(mixed().as_bytes(), &with("s", "rt", &["path=/sign"])).unwrap();
-    assert_noted(&one.notes, "`method=POST`, `method=OPTIONS`");
-}
-
-#[test]
-fn a_fields_values_are_classes() {
-    let read = |class: &str, conditions: &[&str]| {
-        let options = with("s", "rt", conditions).with_class(class.parse().ok());
-        let read = read_classes(mixed().as_bytes(), &options).unwrap();
-        let in_ms = read
-            .observations
-            .iter()
-            .map(|&(class, ns)| (class, ns / MS));
-        (read.names, Vec::from_iter(in_ms))
-    };
-    let expected = (
-        ["/sign", "/login"].map(String::from),
-        vec![(A, 50), (A, 60), (B, 200), (A, 2)],
-    );
-    assert_eq!(read("path=/sign,/login", &[]), expected);
-    assert_eq!(read("path", &["path=/sign", "path=/login"]), expected);
-    assert_eq!(read("", &["path=/sign", "path=/login"]), expected);
-    assert_eq!(
-        read("status=5*,2*", &["path=/sign"]).1,
-        [(B, 50), (A, 60), (B, 2)]
-    );
-    assert_eq!(read("method", &["path=/sign"]).0, ["OPTIONS", "POST"]);
-}
-
-#[test]
-fn aborted_requests_are_counted_for_each_class() {
-    let file = signed(&[
-        "u=a urt=0.005",
-        "u=b urt=-",
-        "u=b urt=0.006",
-        "u=b urt=-, -",
-        "u=c urt=-",
-    ]);
-    let read = classes(&file, "s", "urt", "u=a,b");
-    assert_eq!((read.observations.len(), read.aborted), (2, [0, 2]));
-    assert_noted(&read.notes, "may be the slowest: 2 rows, from line 2");
-    for nothing in ["null", "\"\"", "-1", "\"-\""] {
-        let file = format!("{{\"ms\": 5}}\n{{\"ms\": {nothing}}}\n");
-        assert_noted(&series(file, "", "").notes, "slowest: 1 row, from line 2");
-    }
-    refused(signed(&["urt=-", "urt=-"]), "s", "urt", "no time in any");
-}
-
-#[test]
-fn other_messages_are_passed_over_but_a_request_with_no_time_is_not() {
-    let timed = "{\"msg\": \"request\", \"took_ms\": 5}\n".repeat(2);
-    let read = series(
-        format!("v1.2 starting\n{{\"msg\": \"listening\"}}\n{timed}"),
-        "",
-        "",
-    );
-    assert_noted(&read.notes, "no timing: 2 rows, from line 1");
-    refused(
-        timed + "{\"msg\": \"request\"}",
-        "",
-        "",
-        "The line is: {\"msg\": \"request\"}",
-    );
-
-    let placed = signed(&["0.005", "0.007"]);
-    let read = series(
-        format!("2025/03/03 [notice] 1#1: start worker 29\n{placed}"),
-        "s",
-        "10",
-    );
-    assert_eq!(ms(&read), [5, 7]);
-    refused(placed + &signed(&["a 0.900"]), "s", "10", "line 3");
-    let rare =
-        "10:00:00 INFO cache is warm\n".repeat(9) + &"10:00:01 INFO signed took=5ms\n".repeat(2);
-    assert_eq!(ms(&series(rare, "", "")), [5, 5]);
 }
 
 #[test]
@@ -496,46 +310,4 @@ fn a_log_needs_no_keys() {
         "summary",
     );
     refused(r#"{"percentiles": [3, 9]}"#, "ms", "", "summary");
-}
-
-#[test]
-fn a_pattern_reads_what_nothing_else_does() {
-    let file = "server is up\nsigned for bob after <5ms>\nchecked for al smith after <1s 7ms>\n";
-    let error = try_read(file, "", "").unwrap_err();
-    assert_eq!(error.remedy(), Some(Remedy::GivePattern));
-    assert!(
-        error.to_string().ends_with("signed for bob after <5ms>"),
-        "{error}"
-    );
-    let by = |pattern: &str, conditions: &[&str]| {
-        let pattern = Some(pattern.parse()?);
-        read(
-            file.as_bytes(),
-            &Options {
-                pattern,
-                ..with("", "", conditions)
-            },
-        )
-    };
-    let both = by("^(?<op>\\w+) .*<(?<time>.*)>", &[]).unwrap();
-    assert_eq!(ms(&both), [5, 1007]);
-    assert_noted(&both.notes, "fit the pattern: 1 row, from line 1");
-    assert_eq!(
-        ms(&by(r"^(?P<op>\w+) .*<(?P<x>\d+)(?P<unit>ms)>", &["op=signed"]).unwrap()),
-        [5]
-    );
-    assert_says(
-        by(r"after <(?<time>\d+ms)", &[]),
-        "line 3: the pattern misses",
-    );
-    let cut = Options {
-        pattern: r"(?<time>\d+ms)".parse().ok(),
-        ..Options::default()
-    };
-    assert_says(
-        read(&b"a 5ms\na 1.5ms\n"[..], &cut),
-        "line 2: the pattern misses",
-    );
-    assert_says(by(r"took (?<time>\d+)", &[]), "fits none");
-    assert_says(by(r"<(\d+)", &[]), "no named group");
 }

@@ -3,6 +3,7 @@
 use ctopt_timings::Class::{A, B};
 use ctopt_timings::Remedy;
 
+use crate::requests::kept;
 use crate::{assert_noted, classes, fixture, refused, series, try_classes, values};
 
 const JMETER: &str = "\
@@ -53,7 +54,7 @@ fn jmeter_may_be_set_up_in_other_ways() {
         assert_eq!(values(file, "", "known"), [63_000_000, 65_000_000]);
     }
     let file = JMETER.replace("known", "\"GET /?a=1,2\"");
-    assert_eq!(values(file, "", "label=GET /?a=1,2").len(), 2);
+    assert_eq!(kept(&file, "", "", &["label=GET /?a=1,2"]), [63, 65]);
     assert_eq!(
         classes(JMETER, "", "label=other,label=known", "").names,
         ["other", "known"]

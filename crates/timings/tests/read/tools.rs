@@ -40,7 +40,7 @@ fn broken_json_is_refused_with_its_line() {
         (r#""times": ["1,234"]"#, "line 3"),
         (r#""times": [1e999]"#, "line 3"),
         (r#""times": 1"#, "expected a sequence"),
-        (r#""times": [9], "times": [1]"#, "duplicate field"),
+        (r#""times": [9], "times": [1]"#, "`times` is given twice"),
     ] {
         refused(hyperfine(fields), "", "", part);
     }

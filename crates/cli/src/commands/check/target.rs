@@ -74,9 +74,10 @@ pub fn target(args: &Args, mode: Mode, plan: Option<Box<Plan>>) -> Result<Target
 }
 
 fn file(args: &Args, path: &Path) -> Result<Target> {
-    let options = args.read.options().with_class(value(&args.class));
+    let mut options = args.read.options();
+    options.class = value(&args.class);
     let timings = read_classes(files::open(path)?, &options).context(shown(path))?;
-    Ok(Target::File(shown(path), timings))
+    Ok(Target::File(shown(path), Box::new(timings)))
 }
 
 /// It has the sizes, and the refusals, of `bench --key-bits`.

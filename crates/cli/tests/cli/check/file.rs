@@ -351,3 +351,18 @@ fn aborted_requests_that_differ_between_the_classes_are_no_pass() {
     );
     with_aborted(6, 7).ends(0);
 }
+
+#[test]
+fn slow_requests_that_the_pattern_misses_are_no_pass() {
+    let check = |slow_lines: usize, more: &str| {
+        let mut lines = rows(4000, 0);
+        lines.extend(vec!["slow was late, by 2 s\n".to_owned(); slow_lines]);
+        let check = format!(
+            r"check - --class user --unit ns --json --pattern ^(?<user>\w+),(?<time>\d+){more}"
+        );
+        Sandbox::new().run_with_stdin(&check, &lines.concat())
+    };
+    assert_eq!(check(40, "").ends(4).json()["reason"], "lines-unread");
+    check(1, "").ends(0);
+    check(40, "|late").ends(0);
+}

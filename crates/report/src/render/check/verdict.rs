@@ -190,6 +190,10 @@ fn explain(check: &Check) -> (String, String) {
             "the times look alike, but aborted requests are missing from them, and could hide a leak.",
             "Log the time of aborted requests too, or test the service itself with `ctopt check --url`.",
         ),
+        Reason::LinesUnread => (
+            "the times look alike, but lines that may be slow requests were not read, and could hide a leak.",
+            "Give a --pattern that reads them. If they are other messages, leave them out with --where, or end the pattern with `|WORD` for a word of theirs.",
+        ),
         Reason::UnprovedPlan => (
             "the plan is not proved, so its margin may not hold, and no measurement can show that it does.",
             "Measure with fresh blinding, run `ctopt solve` without --ideal, and check that plan.",

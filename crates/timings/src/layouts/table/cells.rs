@@ -1,18 +1,17 @@
 //! Divides a table's lines into cells.
 
-use std::ops::Range;
-
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 
 use crate::error::{Result, refuse};
 use crate::limits;
 use crate::lines::Lines;
-use crate::name::{bare_unit, takes_unit};
+use crate::name::bare_unit;
+use crate::quantity::is_numeric;
 use crate::record::Record;
 
 /// What divides a row into cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Delimiter {
+pub(crate) enum Delimiter {
     /// Nothing: the row is one cell.
     None,
     Byte(u8),
@@ -35,10 +34,8 @@ impl CellParser {
             Delimiter::Byte(byte) => byte,
             Delimiter::Spaces => b' ',
         };
-        Self {
-            delimiter,
-            parser: ReaderBuilder::new().delimiter(byte).build(),
-        }
+        let parser = ReaderBuilder::new().delimiter(byte).build();
+        Self { delimiter, parser }
     }
 
     /// Reads the row that starts on the current line.
@@ -46,39 +43,27 @@ impl CellParser {
         row.line = lines.number();
         row.places.clear();
         let line = lines.line().trim_matches(' ');
-        if self.delimiter == Delimiter::None
-            && line.strip_prefix('"').is_none_or(|rest| rest.contains('"'))
-        {
-            line.clone_into(&mut row.text);
-            row.places.push(0..line.len());
-            return Ok(());
-        }
-        // Most rows have no quote, and cutting them at the delimiter is much quicker.
-        if let Delimiter::Byte(delimiter) = self.delimiter
-            && memchr::memchr(b'"', line.as_bytes()).is_none()
-        {
-            line.clone_into(&mut row.text);
-            let mut start = 0;
-            for (end, _) in line
-                .bytes()
-                .enumerate()
-                .filter(|&(_, byte)| byte == delimiter)
-            {
-                row.places.push(start..end);
-                start = end + 1;
+        line.clone_into(&mut row.text);
+        match self.delimiter {
+            Delimiter::None if line.strip_prefix('"').is_none_or(|rest| rest.contains('"')) => {
+                row.places.push(0..line.len());
             }
-            row.places.push(start..line.len());
-            return limits::check_columns(row.len()).map_err(|error| error.at(row.line));
+            // Most rows have no quote, and cutting them at the delimiter is much quicker.
+            Delimiter::Byte(delimiter) if memchr::memchr(b'"', line.as_bytes()).is_none() => {
+                let mut start = 0;
+                for cell in line.as_bytes().split(|&byte| byte == delimiter) {
+                    row.places.push(start..start + cell.len());
+                    start += cell.len() + 1;
+                }
+            }
+            _ => self.parse(lines, row).map_err(|error| error.at(row.line))?,
         }
-        let mut bytes = std::mem::take(&mut row.text).into_bytes();
-        self.parse(lines, &mut bytes, &mut row.places)
-            .map_err(|error| error.at(row.line))?;
-        row.text = String::from_utf8(bytes).expect("the parser cuts text only at ASCII characters");
         if self.delimiter == Delimiter::Spaces {
             row.places.dedup_by(|cell, before| {
-                let unit = &row.text[cell.clone()];
+                let (number, unit) = (&row.text[before.clone()], &row.text[cell.clone()]);
+                let is_bare = || number.ends_with(char::is_numeric) && is_numeric(number);
                 let joins =
-                    bare_unit(unit).is_some() && takes_unit(&row.text[before.clone()], unit);
+                    bare_unit(unit).is_some() && (unit.starts_with(['(', '[']) || is_bare());
                 before.end = if joins { cell.end } else { before.end };
                 joins
             });
@@ -86,14 +71,9 @@ impl CellParser {
         limits::check_columns(row.len()).map_err(|error| error.at(row.line))
     }
 
-    /// Writes the cells to `bytes`, with a space between them.
-    fn parse(
-        &mut self,
-        lines: &mut Lines,
-        bytes: &mut Vec<u8>,
-        places: &mut Vec<Range<usize>>,
-    ) -> Result<()> {
-        let (mut start, mut end) = (0, 0);
+    /// Writes the cells to the row's text, with a space between them.
+    fn parse(&mut self, lines: &mut Lines, row: &mut Record) -> Result<()> {
+        let (mut bytes, mut start, mut end) = (std::mem::take(&mut row.text).into_bytes(), 0, 0);
         loop {
             let line = lines.line().trim_end_matches(' ').as_bytes();
             bytes.resize(end + line.len() + 2, 0);
@@ -105,9 +85,10 @@ impl CellParser {
                     let (result, read, written) = self.parser.read_field(input, &mut bytes[end..]);
                     (input, end) = (&input[read..], end + written);
                     if let ReadFieldResult::Field { record_end } = result {
-                        places.push(start..end);
+                        row.places.push(start..end);
                         if record_end {
                             bytes.truncate(end);
+                            row.text = String::from_utf8(bytes).expect("it was cut at ASCII");
                             return Ok(());
                         }
                         bytes[end] = b' ';

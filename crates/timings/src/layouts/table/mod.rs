@@ -1,30 +1,98 @@
 //! Delimited tables and plain lists, as programs write them and as people save them.
 
 mod cells;
-mod delimiter;
-mod preamble;
 mod rows;
 mod shape;
 
+pub(super) use rows::open;
 pub(super) use shape::Shape;
 
 use self::cells::Delimiter;
-use super::{Head, Kind, Reader};
-use crate::lines::Lines;
+use crate::costs::no_timings;
+use crate::error::{Result, refusal};
+use crate::lines::Line;
+use crate::name::{Heading, bare_unit, is_measure, names_time};
+use crate::quantity::{is_numeric, unreadable};
+use crate::record::{Record, unquote};
+use crate::text::quoted;
 
-pub(super) fn open(shape: Shape, lines: Lines) -> (Head, Reader) {
-    let is_list = shape.delimiter == Delimiter::None;
-    let head = Head {
-        layout: if is_list { "plain text" } else { "CSV" },
-        kind: shape
-            .header
-            .as_ref()
-            .map_or(Kind::Headerless, |_| Kind::Table),
-        names: shape.names.clone(),
-        records: shape.rows.clone(),
+/// The shape of the table at the `start` of a file, whose `first` lines are given.
+/// `expects_columns` says that the user asked for a column or for two classes.
+pub(super) fn find(start: &str, first: &[Line], expects_columns: bool) -> Result<Shape> {
+    // Rarer characters come first, since a comma or a space may be part of a number.
+    let by_byte = b"\t;|,".map(|byte| Shape::under(Delimiter::Byte(byte), start));
+    let mut faults = by_byte.iter().filter_map(|tried| tried.as_ref().err());
+    let fault = faults.next().cloned();
+    let by_spaces = Shape::under(Delimiter::Spaces, start);
+    let shapes = by_byte.into_iter().chain([by_spaces]).flatten().flatten();
+    // A header may show the delimiter though most rows are bad, but prose has spaces too.
+    let is_shown = |shape: &Shape| shape.delimiter != Delimiter::Spaces && shape.fits_header();
+    let tables = shapes.filter(|shape| is_divided(shape) || is_shown(shape));
+    // `1 3,4` is divided by its space: at the comma, its first cell would be no number.
+    let table = tables.min_by_key(|shape| {
+        let is_all_numbers = shape.rows.iter().flat_map(Record::filled).all(is_numeric);
+        (!is_divided(shape), !shape.fits_header(), !is_all_numbers)
+    });
+    match (table, Shape::under(Delimiter::None, start)) {
+        (Some(table), Ok(Some(list))) => table_or_list(table, list, expects_columns),
+        (Some(table), _) => Ok(table),
+        (None, list) => list?.ok_or_else(|| fault.unwrap_or_else(|| nothing_numeric(first))),
+    }
+}
+
+/// Whether most rows hold a number among several cells.
+fn is_divided(shape: &Shape) -> bool {
+    let (rows, is_spaced) = (&shape.rows, shape.delimiter == Delimiter::Spaces);
+    let has_cells = |row: &&Record| row.len() > 1 && row.cells().any(is_numeric);
+    // `5 min` is a value in an unknown unit, unless the header gives it another.
+    let is_one_value = |row: &Record| row.len() == 2 && !is_numeric(row.cell(1));
+    let has_unit = shape.fits_header() && Heading::of(&shape.names[0]).unit.is_some();
+    rows.iter().filter(has_cells).count() * 2 > rows.len()
+        && !(is_spaced && rows.iter().all(is_one_value) && !has_unit)
+}
+
+/// Settles whether rows such as `3,05` or `3 038` are several cells or one number, or asks.
+fn table_or_list(table: Shape, list: Shape, expects_columns: bool) -> Result<Shape> {
+    let numbers = list.rows.iter().filter(|row| is_numeric(row.cell(0)));
+    let is_in_numbers = matches!(table.delimiter, Delimiter::Byte(b',') | Delimiter::Spaces);
+    if !is_in_numbers || numbers.count() * 2 <= table.rows.len() {
+        return Ok(table);
+    }
+    let is_padded = |cell: &str| matches!(cell.as_bytes(), [b'0', b'0'..=b'9', ..]);
+    let is_cut =
+        |row: &Record| row.len() != table.rows[0].len() || row.cells().skip(1).any(is_padded);
+    let (header, names) = (&list.names[0], &table.names);
+    let is_named = table.fits_header() && !names[0].is_empty();
+    let is_table = match table.delimiter {
+        // `Latency, ms` is one name, but `id,ms` is two.
+        Delimiter::Byte(_) if is_named => {
+            let is_one = header.contains(", ") || names_time(&names[0]);
+            table.is_numbered || !(is_one && names.len() == 2 && bare_unit(&names[1]).is_some())
+        }
+        _ if is_named && table.is_numbered => true,
+        _ if table.rows.iter().any(is_cut) => false,
+        // `wall time` is one name, but `fixed_ns random_ns` is two.
+        _ if is_named && header.contains('_') => true,
+        // A few timings may count up by chance, but not many.
+        _ if table.is_numbered && (header.is_empty() || table.rows.len() > 5) => true,
+        _ if !header.is_empty() && (!is_named || is_measure(header)) => false,
+        _ if expects_columns => true,
+        _ => {
+            let error = refusal!(PickSeries =>
+                "{} is ambiguous: it may be one number, with a decimal comma or a thousands \
+                 separator, or several columns; add a header line such as `time_ms`, or for \
+                 columns pick one by its number",
+                quoted(list.rows[0].cell(0))
+            );
+            return Err(error.at(list.rows[0].line));
+        }
     };
-    (
-        head,
-        Box::new(move |visitor| rows::read(&shape, lines, visitor)),
-    )
+    Ok(if is_table { table } else { list })
+}
+
+/// Explains a file with no number in it, by a line that starts like one, if any.
+fn nothing_numeric(first: &[Line]) -> crate::Error {
+    let mut lines = first.iter().map(|(line, text)| (*line, unquote(text)));
+    let found = lines.find(|(_, text)| text.starts_with(char::is_numeric));
+    found.map_or_else(no_timings, |(line, text)| unreadable(text).at(line))
 }
