@@ -9,9 +9,10 @@ use crate::options::Choices;
 use crate::text::quoted;
 use crate::{Class, Interleaving, Options, Series, TwoClasses, limits};
 
+#[derive(Default)]
 pub(crate) struct Benchmarks<'a> {
     format: &'static str,
-    pub options: &'a Options,
+    pub options: Options,
     /// The notes that hold for every benchmark.
     pub notes: Vec<String>,
     names: Vec<String>,
@@ -20,14 +21,11 @@ pub(crate) struct Benchmarks<'a> {
 }
 
 impl<'a> Benchmarks<'a> {
-    pub(crate) fn new(format: &'static str, options: &'a Options) -> Self {
+    pub(crate) fn new(format: &'static str, options: &Options) -> Self {
         Self {
             format,
-            options,
-            notes: Vec::new(),
-            names: Vec::new(),
-            aliases: Vec::new(),
-            converters: Vec::new(),
+            options: options.clone(),
+            ..Self::default()
         }
     }
 

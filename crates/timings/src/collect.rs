@@ -141,21 +141,19 @@ impl Collector {
         if let (None, Some(mark)) = (self.settled, hint) {
             self.settle(mark, 0);
         }
-        match (self.settled, self.comma_in_seconds, self.doubtful) {
-            (Some((Mark::Point, _)), Some((line, text)), _) => {
-                return Err(ambiguous(&text).at(line));
-            }
-            (None, _, Some((line, text))) if self.doubts_point || text.contains(',') => {
-                return Err(ambiguous(&text).at(line));
-            }
-            // Three decimals throughout is what `%.3f` prints.
-            (None, _, Some((_, text))) => notes.push(format!(
-                "the point in {} and the like was read as a decimal point, not as a thousands \
-                 separator",
-                quoted(&text)
-            )),
-            _ => {}
+        let is_unsafe = |(_, text): &mut Line| self.doubts_point || text.contains(',');
+        let (refused, noted) = match self.settled {
+            Some((mark, _)) => (self.comma_in_seconds.filter(|_| mark == Mark::Point), None),
+            None => (self.doubtful.take_if(is_unsafe), self.doubtful),
+        };
+        if let Some((line, text)) = refused {
+            return Err(ambiguous(&text).at(line));
         }
+        // Three decimals throughout is what `%.3f` prints.
+        notes.extend(noted.map(|(_, text)| {
+            let text = quoted(&text);
+            format!("the point in {text} and the like was read as a decimal point, not as a thousands separator")
+        }));
         let costs = Costs::new(self.unit.ok_or_else(no_timings)?, self.values);
         Ok(Costs { notes, ..costs })
     }

@@ -1,7 +1,7 @@
 //! Which lines are comments, and what a comment says about the values.
 
 use crate::SourceUnit;
-use crate::name::{TIME, among, bare_unit, is_any_unit, is_failure, unit_in, words};
+use crate::name::{TIME, among, bare_unit, is_any_unit, is_failure, is_word, unit_in, words};
 use crate::quantity::is_numeric;
 use crate::text::{regex, trim};
 
@@ -20,7 +20,6 @@ pub(crate) fn comment(line: &str) -> Option<&str> {
         return line.strip_prefix("//");
     };
     // Other cells may follow a spreadsheet's value, but words follow `##` in a comment.
-    let is_word = |word: &str| word.starts_with(char::is_alphabetic) && bare_unit(word).is_none();
     let has_words = first_cell(rest).split(' ').skip(1).any(is_word);
     let is_comment = has_words || !starts_with_spreadsheet_value(line);
     (is_comment && fields_directive(line).is_none()).then_some(rest)

@@ -17,9 +17,9 @@ const AVERAGE: &str = "mean avg average";
 const STATISTIC: &str = "median min max minimum maximum stddev stdev percentile quantile fastest \
     slowest best worst";
 /// Words that name one only where the name has little else, as `ci_low` has and `s3_bucket` hasn't.
-const BARE_STATISTIC: &str = "med std sd dev deviation standard variance sum iqr mad q1 q3 stderr \
-    sem sigma cv rsd rme moe ci geomean bin bins bucket buckets le bound bounds cdf pct \
-    percentiles quantiles histogram";
+const BARE_STATISTIC: &str = "med std sd dev deviation standard variance sum iqr mad q1 q2 q3 p1 \
+    p5 5th stderr sem sigma cv rsd rme moe ci geomean bin bins bucket buckets le bound bounds cdf \
+    pct percentiles quantiles histogram";
 const QUALIFIER: &str = "low high lower upper lo hi start end error err lat rel relative";
 /// What has a mean or a maximum and is no time: a state of the machine, or a class of inputs.
 const UNTIMED: &str = "cpu load temp temperature freq power queue weight hw key input case bits \
@@ -231,6 +231,11 @@ pub(crate) fn bare_unit(cell: &str) -> Option<SourceUnit> {
     SourceUnit::spelled(inner.strip_prefix("in ").unwrap_or(inner))
 }
 
+/// Whether a text starts with a letter, and is no unit.
+pub(crate) fn is_word(text: &str) -> bool {
+    text.starts_with(char::is_alphabetic) && bare_unit(text).is_none()
+}
+
 /// Whether a cell is a unit of anything that benchmarks report: `ms`, `ns/iter`, `MB/s`, `kB`.
 pub(crate) fn is_any_unit(cell: &str) -> bool {
     let role = || Heading::of(cell).role;
@@ -270,10 +275,10 @@ pub(crate) fn is_failure(cell: &str) -> bool {
         [first, ..] => among(FAILURE, first) || words == ["n", "per", "a"],
         [] => true,
     };
-    // `3400 (retry)` is a value with a remark, but `2048 bits` and `2048_ns` are names.
-    let is_value = cell.starts_with(|c: char| c.is_numeric() || "<>~-+.#".contains(c));
-    (is_bad && unit_in(&words).is_none())
-        || (is_value && !cell.to_lowercase().contains("bit") && !cell.contains('_'))
+    // `3400 (retry)` is a value with a remark, but `2048 bits`, `2048_ns` and `2nd run` are names.
+    let starts_as_number = cell.starts_with(|c: char| c.is_numeric() || "<>~-+.".contains(c));
+    let is_name = regex!(r"_|[Bb]it|^[0-9]+(st|nd|rd|th) ").is_match(cell);
+    (is_bad && unit_in(&words).is_none()) || (starts_as_number && !is_name) || cell.starts_with('#')
 }
 
 /// Whether a row that starts with this cell sums up other rows.

@@ -64,13 +64,11 @@ pub(crate) fn unquote(cell: &str) -> &str {
     }
 }
 
-/// The median of some numbers, leaning to the larger.
+/// The median of some numbers, leaning to the larger. That of none is zero.
 pub(crate) fn usual<T: Copy + Default + PartialOrd>(numbers: impl IntoIterator<Item = T>) -> T {
     let mut numbers = Vec::from_iter(numbers);
-    match numbers.is_empty() {
-        true => T::default(),
-        false => ctopt_bucketing::quantile(&mut numbers, 0.5001),
-    }
+    numbers.resize(numbers.len().max(1), T::default());
+    ctopt_bucketing::quantile(&mut numbers, 0.5001)
 }
 
 /// Whether the cells are three or more whole numbers, each one above the last.

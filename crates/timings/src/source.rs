@@ -60,13 +60,7 @@ fn open<T>(
     expects_columns: bool,
     take: impl FnOnce(Contents) -> Result<T>,
 ) -> Result<T> {
-    let (mut start, stream) = peek(text_stream(Box::new(source))?, START_BYTES)?;
-    if start.len() == START_BYTES {
-        // A line that was cut is left out, unless it is too long to be a row anyway.
-        let kept = START_BYTES - limits::LINE_BYTES;
-        let end = memchr::memrchr2(b'\n', b'\r', &start[kept..]);
-        start.truncate(kept + end.unwrap_or(limits::LINE_BYTES));
-    }
+    let (start, stream) = peek(text_stream(Box::new(source))?, START_BYTES)?;
     let start = String::from_utf8_lossy(&start);
     let first = first_lines(&start);
     if let Some(pattern) = &options.pattern {

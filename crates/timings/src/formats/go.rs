@@ -69,7 +69,7 @@ fn take_other(line: &str, configuration: &mut Configuration) -> Result<Option<St
     Ok(None)
 }
 
-pub(crate) fn read<'a>(mut lines: Lines, options: &'a Options) -> Result<Benchmarks<'a>> {
+pub(crate) fn read(mut lines: Lines, options: &Options) -> Result<Benchmarks<'static>> {
     let mut found = Benchmarks::new("go test -bench", options);
     let class = options.class.as_ref().map(Column::text);
     let (mut names, mut all_runs) = (Distinct::default(), Vec::new());

@@ -43,7 +43,7 @@ static JSON_FORMATS: [(&str, &str, List); 6] = [
 ];
 
 /// The benchmarks in a tool's JSON document, or the records or the arrays of numbers in any other.
-pub(crate) fn read_json<'a>(text: &'a mut String, options: &'a Options) -> Result<Contents<'a>> {
+pub(crate) fn read_json<'a>(text: &'a mut String, options: &Options) -> Result<Contents<'a>> {
     limits::check_json(text)?;
     if Node::roots(text).is_err() {
         *text = json::quote_bare_nan(text).into_owned();

@@ -111,7 +111,7 @@ impl Fields {
         Ok(is_record.then_some(&self.record))
     }
 
-    /// The columns and the records of the first entries. One that is broken comes up again with the data.
+    /// The columns and records of the first entries. A broken one comes up again with the data.
     fn learn(splitter: &dyn Fn() -> Splitter, first: &[Line]) -> (Self, Vec<Record>) {
         let (mut fields, split) = (Self::default(), &mut splitter());
         // The fields are numbered as those of the first line of the usual length, among the lines

@@ -16,7 +16,7 @@ use crate::Pattern;
 use crate::comments::fields_directive;
 use crate::error::{Result, refusal};
 use crate::lines::{Line, Lines};
-use crate::name::bare_unit;
+use crate::name::is_word;
 use crate::record::Record;
 use crate::source::Contents;
 use crate::text::trim;
@@ -75,7 +75,7 @@ pub(crate) fn open_by_pattern<'a>(
         let error = refusal!("the pattern fits none of the first {} lines", first.len());
         return Err(error.at(*line).showing(text));
     }
-    let splitter = || pattern::checking_splitter(regex);
+    let splitter = || pattern::splitter(regex, pattern::time_group(regex));
     Ok(open_log("lines", &splitter, &fitting, lines))
 }
 
@@ -101,7 +101,7 @@ pub(crate) fn open<'a>(
     let shape = table::find(start, first, expects_columns);
     if !shape.as_ref().is_ok_and(Shape::fits_header) {
         if let Some(regex) = pattern::of_server(first) {
-            return log("access log", &|| pattern::splitter(regex), lines);
+            return log("access log", &|| pattern::splitter(regex, None), lines);
         }
         if pattern::is_rails(first) {
             return log(RAILS, &pattern::rails_splitter, lines);
@@ -120,7 +120,6 @@ pub(crate) fn open<'a>(
 
 /// Whether most of the lines have a word after a space, as messages do and lists of numbers don't.
 pub(crate) fn are_messages(lines: &[Line]) -> bool {
-    let is_word = |word: &str| word.starts_with(char::is_alphabetic) && bare_unit(word).is_none();
     most(lines, |line| line.split(' ').skip(1).any(is_word))
 }
 

@@ -59,41 +59,32 @@ fn is_found(marker: &str, regex: impl Fn() -> &'static Regex, first: &[Line]) ->
     fitting.count() * 2 >= with(" HTTP/").count().max(1)
 }
 
-pub(super) fn splitter(regex: &Regex) -> Splitter {
-    let (regex, mut groups) = (regex.clone(), regex.capture_locations());
-    Box::new(move |line, fields| {
-        if regex.captures_read(&mut groups, line).is_some() {
-            for (index, name) in regex.capture_names().enumerate() {
-                if let Some((name, (start, end))) = name.zip(groups.get(index)) {
-                    fields.add(name, &line[start..end]);
-                }
-            }
-        }
-        Ok(true)
-    })
+/// The name of the group that holds the time, if it shows that or is the only one.
+pub(super) fn time_group(regex: &Regex) -> Option<&str> {
+    let names = || regex.capture_names().flatten();
+    names().find(|name| names().count() == 1 || names_time(name))
 }
 
-/// A splitter for the user's pattern, which refuses a line whose time the pattern misses or cuts.
-/// Such a time is in another form than the usual ones, and so is likely among the slowest.
-pub(super) fn checking_splitter(regex: &Regex) -> Splitter {
-    let names = Vec::from_iter(regex.capture_names().flatten());
-    let is_time = |name: &&&str| names.len() == 1 || names_time(name);
-    let time = names.iter().find(is_time).unwrap_or(&"").to_string();
+/// Divides lines by an expression. If the group of the `time` is given, a line is refused whose time
+/// it misses or cuts. Such a time is in another form than the usual ones, and so is likely slow.
+pub(super) fn splitter(regex: &Regex, time: Option<&str>) -> Splitter {
     // What leads up to the time, if that is a pattern of its own, and then any number.
     let source = regex.as_str().replace("(?P<", "(?<");
-    let lead = source.find(&format!("(?<{time}>")).filter(|&end| end > 2);
-    let lead = lead.and_then(|end| Regex::new(&format!(r"{}\d", &source[..end])).ok());
-    let (regex, mut split) = (regex.clone(), splitter(regex));
+    let end = time.and_then(|name| source.find(&format!("(?<{name}>")).filter(|&end| end > 2));
+    let time = time.and_then(|_| regex.capture_names().position(|name| name == time));
+    let lead = end.and_then(|end| Regex::new(&format!(r"{}\d", &source[..end])).ok());
+    let (regex, mut groups) = (regex.clone(), regex.capture_locations());
     Box::new(move |line, fields| {
-        let is_cut = |time: regex::Match| {
-            let (before, after) = (&line[..time.start()], &line[time.end()..]);
+        let is_cut = |(start, end): (usize, usize)| {
+            let (before, after) = (&line[..start], &line[end..]);
             let before = before.strip_suffix(['.', 'm', 's']).unwrap_or(before);
             let after = after.strip_prefix(['.', 'm']).unwrap_or(after);
             before.ends_with(char::is_numeric) || after.starts_with(char::is_numeric)
         };
-        let is_missed = match regex.captures(line) {
-            None => lead.as_ref().is_some_and(|lead| lead.is_match(line)),
-            Some(found) => found.name(&time).is_some_and(is_cut),
+        let is_missed = match regex.captures_read(&mut groups, line) {
+            Some(_) => time.and_then(|time| groups.get(time)).is_some_and(is_cut),
+            None if lead.as_ref().is_some_and(|lead| lead.is_match(line)) => true,
+            None => return Ok(true),
         };
         if is_missed {
             refuse!(
@@ -101,7 +92,12 @@ pub(super) fn checking_splitter(regex: &Regex) -> Splitter {
                  take the whole time with its unit, and pick lines by conditions on other groups"
             );
         }
-        split(line, fields)
+        for (index, name) in regex.capture_names().enumerate() {
+            if let Some((name, (start, end))) = name.zip(groups.get(index)) {
+                fields.add(name, &line[start..end]);
+            }
+        }
+        Ok(true)
     })
 }
 

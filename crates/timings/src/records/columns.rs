@@ -7,7 +7,7 @@ use super::summary::refuse_summary;
 use crate::error::Result;
 use crate::formats::tables::{KNOWN, TableFormat, UNKNOWN};
 use crate::layouts::Head;
-use crate::name::{Heading, Role, among, bare_unit};
+use crate::name::{Heading, Role, among, bare_unit, is_word};
 use crate::number::Mark;
 use crate::options::{Choices, folded};
 use crate::quantity::{Quantity, is_numeric, size_of_number};
@@ -159,8 +159,6 @@ impl Columns {
         }
         let (count, mut cells) = (self.distinct(column), self.cells(column));
         let is_first_of_two = column == 0 && self.titles.len() == 2;
-        let is_word =
-            |cell: &str| cell.starts_with(char::is_alphabetic) && bare_unit(cell).is_none();
         match self.is_numeric(column) {
             true => is_first_of_two && count <= 2 && cells.all(|cell| cell.len() == 1),
             false => count > 0 && (is_first_of_two || cells.all(is_word)),

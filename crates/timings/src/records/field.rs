@@ -32,14 +32,6 @@ impl Field {
             Self::Path(_) => split_request(cell).1,
         }
     }
-
-    pub(super) fn title(self, columns: &Columns) -> &str {
-        match self {
-            Self::Column(column) => &columns.titles[column],
-            Self::Method(_) => "method",
-            Self::Path(_) => "path",
-        }
-    }
 }
 
 /// The method and the path in `GET /a?b HTTP/1.1`, `https://host/a?b` or `/a?b`. Any other text is

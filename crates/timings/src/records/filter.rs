@@ -42,7 +42,12 @@ impl Seen {
     pub(super) fn choices(&self, columns: &Columns) -> String {
         let mut values = Vec::from_iter(self.values.counts.iter().zip(self.names()));
         values.sort_by_key(|&(&count, _)| std::cmp::Reverse(count));
-        let choice = |&(_, name): &(_, _)| quoted(&format!("{}={name}", self.field.title(columns)));
+        let title = match self.field {
+            Field::Column(column) => &columns.titles[column],
+            Field::Method(_) => "method",
+            Field::Path(_) => "path",
+        };
+        let choice = |&(_, name): &(_, _)| quoted(&format!("{title}={name}"));
         listed(values.iter().map(choice))
     }
 }

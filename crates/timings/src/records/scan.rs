@@ -47,7 +47,7 @@ pub(super) struct Found {
 struct Scan<'a> {
     columns: &'a Columns,
     options: &'a Options,
-    times: Vec<TimeColumn>,
+    times: Vec<TimeColumn<'a>>,
     picked: &'a mut Picked,
     outcomes: Vec<(usize, &'static str)>,
     /// In a table, the columns of timings, beside which one may end early.
@@ -109,9 +109,8 @@ impl Visitor for Scan<'_> {
         if is_late {
             self.tallies.add(COMMENT, line);
         }
-        let check = |time: &TimeColumn| time.check_comment(self.columns, text, is_late);
-        let outcome = self.times.iter().try_for_each(check);
-        outcome.map_err(|error| error.at(line))
+        let check = |time: &TimeColumn| time.check_comment(text, is_late).map_err(|e| e.at(line));
+        self.times.iter().try_for_each(check)
     }
 }
 

@@ -10,7 +10,8 @@ use crate::record::Record;
 use crate::text::{quoted, trim};
 use crate::{Batched, Condition, SourceUnit};
 
-pub(super) struct TimeColumn {
+pub(super) struct TimeColumn<'a> {
+    columns: &'a Columns,
     pub column: usize,
     pub batched: Option<Batched>,
     /// The line of its first empty cell, where it is shorter than the other columns.
@@ -20,10 +21,10 @@ pub(super) struct TimeColumn {
     units: Option<usize>,
 }
 
-impl TimeColumn {
+impl<'a> TimeColumn<'a> {
     /// Prepares to read a column, or refuses one that holds no timings.
     pub(super) fn new(
-        columns: &Columns,
+        columns: &'a Columns,
         column: usize,
         filters: &[Filter],
         given: Option<SourceUnit>,
@@ -55,6 +56,7 @@ impl TimeColumn {
         let named = named.find(|units| unit.is_none() || has_units(units));
         let next = Some(column + 1).filter(|at| !columns.is_log && has_units(at));
         Ok(Self {
+            columns,
             column,
             batched,
             ended: None,
@@ -74,13 +76,8 @@ impl TimeColumn {
 
     /// Refuses a comment that gives the column another unit or place, as where two files were
     /// joined. `is_late` says that it stands below the first record.
-    pub(super) fn check_comment(
-        &self,
-        columns: &Columns,
-        comment: &str,
-        is_late: bool,
-    ) -> Result<()> {
-        let (comment, marks) = (trim(comment), DELIMITERS);
+    pub(super) fn check_comment(&self, comment: &str, is_late: bool) -> Result<()> {
+        let (columns, comment, marks) = (self.columns, trim(comment), DELIMITERS);
         let divides = |c: char| marks.contains(&c) || (c == ' ' && !comment.contains(marks));
         let names = Vec::from_iter(comment.split(divides).map(trim));
         let own = (names.len() == columns.titles.len()).then(|| names[self.column]);

@@ -50,6 +50,7 @@ fn a_table_with_a_summary_column_is_a_summary_whichever_is_asked_for() {
         "bin_start",
         "tp99",
         "q95",
+        "p5_ms",
         "lat_max",
         "slowest",
         "geomean",
@@ -149,7 +150,8 @@ fn a_summary_needs_no_column_that_is_named_like_a_time() {
     for header in [
         "best_case,worst_case",
         "weight_min,weight_max",
-        "server_p1,server_p2",
+        "host_p1,host_p2",
+        "1st try,2nd try",
     ] {
         let read = classes(format!("{header}\n5,4\n6,3\n"), "ms", "", "");
         assert!(read.paired && read.batched.is_none(), "{header}");

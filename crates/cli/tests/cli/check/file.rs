@@ -358,7 +358,7 @@ fn slow_requests_that_the_pattern_misses_are_no_pass() {
         let mut lines = rows(4000, 0);
         lines.extend(vec!["slow was late, by 2 s\n".to_owned(); slow_lines]);
         let check = format!(
-            r"check - --class user --unit ns --json --pattern ^(?<user>\w+),(?<time>\d+){more}"
+            "check - --class user --unit ns --json --pattern ^(?<user>[a-z]+),(?<time>[0-9]+){more}"
         );
         Sandbox::new().run_with_stdin(&check, &lines.concat())
     };
