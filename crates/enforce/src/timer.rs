@@ -11,14 +11,18 @@ use crate::lock;
 use crate::warm_up::WarmUp;
 
 /// How long before its moment a task is woken, at least and at most. A lead must cover two wake-ups,
-/// the timer's and the task's. On an idle virtual machine each takes about 50 µs, and 160 µs once in
-/// a hundred times.
+/// the timer's and the task's, and the warm-up. On idle virtual machines they take 100 to 300 µs in
+/// all. Whatever it doesn't cover depends on the work: 25 µs, under a lead of 200 µs.
 const SHORTEST_LEAD: Duration = Duration::from_micros(100);
-const LONGEST_LEAD: Duration = Duration::from_micros(400);
+const LONGEST_LEAD: Duration = Duration::from_micros(600);
 
 /// A task that is woken early keeps a core busy. So the lead is the mean gap between requests divided
 /// by this: long when the cores are asleep, and short when they are awake and needed.
-const GAP_PER_LEAD: u32 = 8;
+const GAP_PER_LEAD: u32 = 4;
+
+/// A lead is at most this many deviations of the dither. One draw in 30,000 is shorter, and wakes
+/// its task before the boundary, while the work may still need the core.
+const DEVIATIONS_IN_LEAD: u32 = 4;
 
 /// With a shorter mean gap the lead is the shortest. Even that takes the proxy to a fifth of a core at
 /// 1,000 requests a second.
@@ -95,8 +99,7 @@ impl Timer {
         simulated.map_or_else(Instant::now, |now| *lock(now))
     }
 
-    /// How early to wake a request whose clock has just started. It depends on no work. Unless the
-    /// dither is tiny, it is short enough that the task wakes only after the boundary.
+    /// How early to wake a request whose clock has just started. It depends on no work.
     pub(crate) fn lead(&self, started: Instant, dither: Duration) -> Duration {
         if self.0.simulated.is_some() {
             return Duration::ZERO;
@@ -108,7 +111,8 @@ impl Timer {
         if alarms.mean_gap < BUSY_GAP {
             return SHORTEST_LEAD;
         }
-        ((alarms.mean_gap / GAP_PER_LEAD).min(2 * dither)).clamp(SHORTEST_LEAD, LONGEST_LEAD)
+        let lead = (alarms.mean_gap / GAP_PER_LEAD).min(DEVIATIONS_IN_LEAD * dither);
+        lead.clamp(SHORTEST_LEAD, LONGEST_LEAD)
     }
 
     /// Returns `lead` before `moment`, or later if the machine is busy.
@@ -206,7 +210,7 @@ mod tests {
     #[test]
     fn the_lead_is_long_only_between_sparse_requests_under_a_wide_dither() {
         for (gap_us, dither_us, lead_us) in
-            [(50_000, 200, 400), (50_000, 100, 200), (1000, 200, 100)]
+            [(50_000, 200, 600), (50_000, 100, 400), (1000, 200, 100)]
         {
             let (timer, start) = (Timer::start().unwrap(), Instant::now());
             let [gap, dither] = [gap_us, dither_us].map(Duration::from_micros);
