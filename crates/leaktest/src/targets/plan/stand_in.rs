@@ -2,7 +2,7 @@
 //!
 //! The stand-in's work ends either at once or just before a boundary, which is as far apart as two
 //! keys in one bucket can be. Most of the effect lies in the last few milliseconds. The dither is only noise to this test, so every draw is its mean, and the
-//! residual is resolved in seconds where the real service would take an hour. One request runs at a
+//! residual is resolved in a minute where the real service would take an hour. One request runs at a
 //! time, since other requests' work would dilute the effect of its own.
 
 use std::convert::Infallible;
@@ -50,6 +50,8 @@ const HOPS: Duration = Duration::from_micros(750);
 const GAP: Duration = Duration::from_millis(10);
 /// The work keeps writing to this much memory, which is more than a core's first cache holds.
 const WORK_BYTES: usize = 256 << 10;
+/// Once the null control has samples enough for a verdict, it runs in one of so many rounds.
+const ROUNDS_PER_CONTROL: usize = 4;
 const TIME_LIMIT: Duration = Duration::from_secs(20);
 
 struct StandInTest<'a> {
@@ -181,7 +183,11 @@ impl LeakTest for StandInTest<'_> {
 
     fn sample(&mut self, samples: usize, budget: &mut Budget<'_>) -> Result<()> {
         for round in 0..samples {
+            let has_control = self.replies[1].len() >= 4 * MIN_SAMPLES;
             for (comparison, order) in self.rounds.next() {
+                if comparison == 1 && has_control && round % ROUNDS_PER_CONTROL != 0 {
+                    continue;
+                }
                 for class in order {
                     let request = usize::from(comparison == 0 && class == Class::B);
                     match self.client.send(request, budget.stop)? {

@@ -89,7 +89,7 @@ fn exact_test(check: &Check) -> Option<String> {
             "count instructions exactly with `--meter valgrind`"
         }
         Examined::Url { .. } if padding(check).is_some() => {
-            "test the residual in seconds with `ctopt check --plan` and no --url"
+            "test the residual in a minute or two with `ctopt check --plan` and no --url"
         }
         _ => return None,
     };
