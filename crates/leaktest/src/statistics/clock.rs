@@ -43,12 +43,23 @@ impl Grain {
     }
 }
 
-/// The least step between two readings, if a finer clock is to be had.
+/// The least step between two readings, if a finer clock is to be had. With no two readings equal,
+/// the gaps between them show only that they are few.
 fn long_step(mut values: Vec<u64>) -> Option<u64> {
     values.sort_unstable();
     let steps = values.array_windows().map(|[low, high]| high - low);
-    steps
-        .filter(|&step| step > 1)
-        .min()
-        .filter(|&step| step > FINEST_COARSE_TICK)
+    let least = steps.clone().filter(|&step| step > 1).min()?;
+    (least > FINEST_COARSE_TICK && steps.min() <= Some(1)).then_some(least)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn readings_that_are_far_apart_come_in_steps_only_if_some_are_equal() {
+        let grain = |values: [u64; 5]| Grain::of(&values.map(|value| (Class::A, value)));
+        assert_eq!(grain([1013, 2950, 4077, 7301, 9999]), Grain::Fine);
+        assert_eq!(grain([1000, 1000, 4000, 7000, 8000]), Grain::Ticks(1000));
+    }
 }
