@@ -1,8 +1,7 @@
 //! When two cost tables belong together, and joining them.
 
+use ctopt_formats::Unit;
 use ctopt_formats::costs::{Cell, Table};
-use ctopt_formats::names::Named;
-use ctopt_formats::{Backend, Unit};
 use ctopt_planner::scheme::Scheme;
 use ctopt_planner::table::blinding;
 
@@ -53,9 +52,9 @@ fn other_scheme(old: &Table, new: &Table) -> Option<String> {
 
 fn other_method(old: &Table, new: &Table) -> Option<String> {
     let both = [old, new];
-    // Each cell of a race names its own kernel, so two races need not agree. A program's cell, which
-    // has evidence, runs on no kernel of ours.
-    let needs_no_kernel = |cell: &Cell| cell.kernel.is_some() || cell.evidence.is_some();
+    // Each cell of a race names its own kernel, so two races need not agree. The user's code runs on no
+    // kernel of ours.
+    let needs_no_kernel = |cell: &Cell| cell.kernel.is_some() || cell.is_users_code();
     let one_kernel = !(was_raced(old) && new.cells.iter().all(needs_no_kernel));
     differ("processor", both.map(|table| timed(table, &table.cpu)))
         .or_else(|| {
@@ -80,10 +79,7 @@ pub fn absorb(table: &mut Table, new: Table) {
         if new.meter.is_some() && new.meter != table.meter {
             cell.meter = cell.meter.take().or(table.meter.clone());
         }
-        if new.kernel.is_some()
-            && new.kernel != table.kernel
-            && Backend::find(&cell.backend).is_some()
-        {
+        if new.kernel.is_some() && new.kernel != table.kernel && !cell.is_users_code() {
             cell.kernel = cell.kernel.take().or(table.kernel.clone());
         }
         cell.library = cell

@@ -3,9 +3,11 @@
 //! Several runs may share a table. A run therefore writes or removes a file only if it is still as
 //! that run left it, and otherwise takes a new name. Callers hold the lock on the table's folder.
 
+use std::fs::File;
+use std::hash::{DefaultHasher, Hasher};
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use ctopt_formats::Document;
 use ctopt_formats::costs::{Cell, CellName, Table};
 use ctopt_formats::show::shown;
 use ctopt_planner::{Request, Result, refuse, save, table};
@@ -17,15 +19,30 @@ pub struct Partial {
     pub file: Option<PartialFile>,
 }
 
-/// A file, with what it held when this run last read or wrote it.
+/// A file, with a hash of what it held when this run last read or wrote it.
 pub struct PartialFile {
     pub path: PathBuf,
-    content: Vec<u8>,
+    hash: Option<u64>,
+}
+
+/// The hash of a file's content, if it can be read.
+fn hash(path: &Path) -> Option<u64> {
+    let (mut file, mut hasher) = (BufReader::new(File::open(path).ok()?), DefaultHasher::new());
+    while !file.fill_buf().ok()?.is_empty() {
+        hasher.write(file.buffer());
+        file.consume(file.buffer().len());
+    }
+    Some(hasher.finish())
 }
 
 impl PartialFile {
+    fn as_it_is(path: PathBuf) -> Self {
+        let hash = hash(&path);
+        Self { path, hash }
+    }
+
     fn is_unchanged(&self) -> bool {
-        std::fs::read(&self.path).is_ok_and(|content| content == self.content)
+        self.hash.is_some() && hash(&self.path) == self.hash
     }
 
     /// Removes the file, unless another run has taken it over.
@@ -77,15 +94,15 @@ impl Partial {
     /// The run beside `table` that `request` is to finish: the latest of those that it matches, or
     /// else the latest of all.
     pub fn to_resume(table: &Path, request: &Request) -> Result<Option<Self>> {
-        let load = |path: PathBuf| {
-            let table = table::load_whole(&path)?;
-            let content = std::fs::read(&path).unwrap_or_default();
-            let file = Some(PartialFile { path, content });
-            Ok(Self { table, file })
-        };
-        let runs: Vec<_> = paths(table).into_iter().map(load).collect::<Result<_>>()?;
         let rank = |run: &Self| (run.matches(request), run.table.date.clone());
-        Ok(runs.into_iter().max_by_key(rank))
+        let mut best = None;
+        for path in paths(table) {
+            let table = table::load_whole(&path)?;
+            let file = Some(PartialFile::as_it_is(path));
+            let run = Self { table, file };
+            best = best.into_iter().chain([run]).max_by_key(rank);
+        }
+        Ok(best)
     }
 
     /// Whether the request could be the one that started this run.
@@ -135,8 +152,7 @@ impl Partial {
                 free.expect("a folder has finitely many files")
             }
         };
-        let content = self.table.to_json().into_bytes();
-        save::write(&path, &content)?;
-        Ok(&self.file.insert(PartialFile { path, content }).path)
+        save::write_document(&path, &self.table, None)?;
+        Ok(&self.file.insert(PartialFile::as_it_is(path)).path)
     }
 }

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use ctopt_formats::Blinding;
 use ctopt_formats::costs::{Cell, Table, Unfinished};
-use ctopt_formats::{Blinding, Document};
 
 use crate::measuring::Measurement;
 use crate::merging;
@@ -76,6 +76,8 @@ impl Store {
             .as_deref()
             .filter(|_| !self.replace)
             .filter(has_content);
+        // Two large tables are not to be held at once.
+        self.existing = None;
         self.existing = kept
             .map(table::load_whole)
             .transpose()
@@ -145,7 +147,7 @@ impl Store {
                     let claims = |cell: &Cell| (cell.constant_time, cell.blinding);
                     let stated = outline
                         .find(backend, bits)
-                        .filter(|own| own.evidence.is_some());
+                        .filter(|own| own.is_users_code());
                     cell.samples.len() >= samples
                         && stated.is_none_or(|own| claims(own) == claims(cell))
                         && (cell.worst_case.is_some() || !needs_worst_case)
@@ -259,7 +261,7 @@ impl Store {
         };
         if let Some(path) = &self.path.clone() {
             if !run.cells.is_empty() {
-                save::write(path, table.to_json().as_bytes())?;
+                table::write(path, &table)?;
             }
             if let Err(error) = self.settle(&run, observer) {
                 observer.warn(&error.to_string());
@@ -281,6 +283,8 @@ impl Store {
         if let Some(partial) = &mut self.partial {
             partial.table.cells.retain(is_other);
         }
+        // A run with a false claim adds nothing to the table, so it has no more use for this copy.
+        self.existing = None;
         let Some(path) = self.path.as_deref().filter(has_content) else {
             return Ok(());
         };
@@ -295,7 +299,7 @@ impl Store {
             }
         }
         if changed {
-            save::write(path, table.to_json().as_bytes())?;
+            table::write(path, &table)?;
             observer.warn(&format!(
                 "The old costs of {} in {} are no longer marked as {}.",
                 show::printable(&refuted.backend),

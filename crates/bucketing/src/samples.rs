@@ -34,20 +34,26 @@ impl Samples {
     pub const MAX_VALUE: u64 = 1_000_000_000_000_000;
 
     /// Checks a list of costs.
-    pub fn new(unit: Unit, values: Vec<u64>) -> Result<Self, SamplesError> {
-        if values.is_empty() {
-            return Err(SamplesError::Empty);
-        }
-        if let Some(index) = values.iter().position(|&value| value > Self::MAX_VALUE) {
-            return Err(SamplesError::TooLarge {
-                position: index + 1,
-                value: values[index],
-            });
-        }
-        if values.iter().all(|&value| value == 0) {
-            return Err(SamplesError::AllZero);
-        }
+    pub fn new(unit: Unit, mut values: Vec<u64>) -> Result<Self, SamplesError> {
+        Self::check(values.iter().copied())?;
+        values.shrink_to_fit();
         Ok(Self { unit, values })
+    }
+
+    /// The same check, of costs that need not be held.
+    pub fn check(values: impl Iterator<Item = u64>) -> Result<(), SamplesError> {
+        let mut largest = None;
+        for (position, value) in (1..).zip(values) {
+            if value > Self::MAX_VALUE {
+                return Err(SamplesError::TooLarge { position, value });
+            }
+            largest = largest.max(Some(value));
+        }
+        match largest {
+            None => Err(SamplesError::Empty),
+            Some(0) => Err(SamplesError::AllZero),
+            Some(_) => Ok(()),
+        }
     }
 
     /// What the costs are counted in.
@@ -58,6 +64,11 @@ impl Samples {
     /// The costs, in the order taken.
     pub fn values(&self) -> &[u64] {
         &self.values
+    }
+
+    /// The same, to keep.
+    pub fn into_values(self) -> Vec<u64> {
+        self.values
     }
 
     /// The largest cost.

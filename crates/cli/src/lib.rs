@@ -3,6 +3,8 @@
 //! is a stable interface.
 #![doc(hidden)]
 
+#[allow(unsafe_code)]
+mod allocator;
 mod commands;
 mod deployed;
 mod exit;
@@ -17,11 +19,6 @@ mod render;
 mod settings;
 
 use std::process::ExitCode;
-
-/// With the system's allocator alone, a constant-time operation's instruction count would vary
-/// with the state of the heap.
-#[global_allocator]
-static ALLOCATOR: ctopt_workloads::SteadyAllocator = ctopt_workloads::SteadyAllocator;
 
 /// Runs the command that the process's arguments name.
 pub fn run() -> ExitCode {

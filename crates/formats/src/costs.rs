@@ -1,14 +1,18 @@
 //! The cost table, which `bench` writes and `solve` reads.
 
 use std::collections::BTreeMap;
+use std::io::{self, Write};
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::document::{parse, write};
 use crate::lenient::whole;
 use crate::names::Named;
-use crate::{Blinding, Document, Error, Evidence, Family, Header, Meter, Tag, Unit, Workload};
+pub use crate::packed::PackedSamples;
+use crate::{
+    Backend, Blinding, Document, Error, Evidence, Family, Header, Meter, Tag, Unit, Workload,
+};
 
 /// Measured costs of backends at key sizes. Readers ignore unknown fields; `bench` keeps them.
 /// The fields from `meter` to `versions` describe the latest run.
@@ -149,16 +153,23 @@ pub struct Cell {
     )]
     pub worst_case: Option<u64>,
     /// One cost for each operation, each with a fresh key and input, in the order taken.
-    #[serde(deserialize_with = "whole", serialize_with = "on_one_line")]
-    pub samples: Vec<u64>,
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<u64>"))]
+    pub samples: PackedSamples,
     /// The fields that this release doesn't know.
     #[serde(flatten, skip_deserializing)]
     #[cfg_attr(feature = "schema", schemars(skip))]
     pub unknown: Unknown,
 }
 
+impl Cell {
+    /// Whether it is of the user's own code, which may have taken the name of one of our backends.
+    pub fn is_users_code(&self) -> bool {
+        self.evidence.is_some() || Backend::find(&self.backend).is_none()
+    }
+}
+
 /// Fields that are kept as the text that they were, which takes no more memory than the file.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 #[serde(transparent)]
 pub struct Unknown(BTreeMap<Box<str>, Box<RawValue>>);
 
@@ -170,10 +181,14 @@ impl PartialEq for Unknown {
     }
 }
 
+/// The fields of an object, each as its place in the text.
+type Fields<'a> = BTreeMap<Box<str>, &'a RawValue>;
+
 impl Unknown {
-    fn without(mut self, known: &str) -> Self {
-        known.split(' ').for_each(|key| drop(self.0.remove(key)));
-        self
+    fn among(mut fields: Fields, known: &str) -> Self {
+        fields.retain(|key, _| known.split(' ').all(|known| known != &**key));
+        let owned = fields.into_iter().map(|(key, text)| (key, text.to_owned()));
+        Self(owned.collect())
     }
 }
 
@@ -189,8 +204,8 @@ impl Document for Table {
         serde_json::from_slice(json).or_else(|_| parse(json))
     }
 
-    fn to_json(&self) -> String {
-        write(self)
+    fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
+        write(self, out)
     }
 }
 
@@ -200,12 +215,12 @@ impl Table {
         #[derive(Deserialize)]
         struct Cells<'a> {
             #[serde(borrow)]
-            cells: Vec<&'a RawValue>,
+            cells: Vec<Fields<'a>>,
         }
         let mut table = Self::from_json(json)?;
-        table.unknown = parse::<Unknown>(json)?.without(TABLE_FIELDS);
-        for (cell, text) in table.cells.iter_mut().zip(parse::<Cells>(json)?.cells) {
-            cell.unknown = parse::<Unknown>(text.get().as_bytes())?.without(CELL_FIELDS);
+        table.unknown = Unknown::among(parse(json)?, TABLE_FIELDS);
+        for (cell, fields) in table.cells.iter_mut().zip(parse::<Cells>(json)?.cells) {
+            cell.unknown = Unknown::among(fields, CELL_FIELDS);
         }
         Ok(table)
     }
@@ -221,11 +236,4 @@ impl Table {
             .iter()
             .find(|cell| cell.backend == backend && cell.key_bits == key_bits)
     }
-}
-
-/// Keeps a pretty-printed table to a few lines a cell.
-fn on_one_line<S: Serializer>(samples: &[u64], serializer: S) -> Result<S::Ok, S::Error> {
-    serde_json::value::to_raw_value(samples)
-        .map_err(serde::ser::Error::custom)?
-        .serialize(serializer)
 }

@@ -1,5 +1,6 @@
 //! What every document shares: its header, and how it is read and written.
 
+use std::io::{self, Write};
 use std::marker::PhantomData;
 
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -19,9 +20,17 @@ pub trait Document: Serialize + DeserializeOwned {
         read(json)
     }
 
-    /// The document as it is printed or saved.
+    /// Writes the document as it is printed or saved, in many small pieces.
+    fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
+        write(self, out)
+    }
+
+    /// The same, as one text.
     fn to_json(&self) -> String {
-        write(self)
+        let mut json = Vec::new();
+        self.write_json(&mut json)
+            .expect("every key of a document is text");
+        String::from_utf8(json).expect("JSON is UTF-8")
     }
 }
 
@@ -37,8 +46,8 @@ macro_rules! document {
                 $crate::document::read(json)
             }
 
-            fn to_json(&self) -> String {
-                $crate::document::write(self)
+            fn write_json(&self, out: &mut dyn std::io::Write) -> std::io::Result<()> {
+                $crate::document::write(self, out)
             }
         }
     };
@@ -51,8 +60,9 @@ pub(crate) fn read<D: Document>(json: &[u8]) -> Result<D, Error> {
     parse(json)
 }
 
-pub(crate) fn write(document: &impl Serialize) -> String {
-    serde_json::to_string_pretty(document).expect("every key of a document is text") + "\n"
+pub(crate) fn write(document: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, document)?;
+    writeln!(out)
 }
 
 /// Why a document can't be read.

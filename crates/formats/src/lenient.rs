@@ -29,7 +29,7 @@ integers!(u16, u32, u64, usize);
 
 #[derive(Deserialize)]
 #[serde(transparent, bound = "")]
-struct Item<T: Wholes>(#[serde(deserialize_with = "whole")] T);
+pub(crate) struct Item<T: Wholes>(#[serde(deserialize_with = "whole")] pub T);
 
 impl<T: Wholes> Wholes for Option<T> {
     fn read<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {

@@ -16,6 +16,7 @@ pub mod keysize;
 pub mod ledger;
 mod lenient;
 pub mod names;
+mod packed;
 pub mod plan;
 pub mod report;
 mod sets;

@@ -49,7 +49,7 @@ pub use error::Error;
 pub use exposure::{Exposure, Timing};
 pub use keys::{Keys, Reference, check_covered};
 pub use menu::{Menu, Offer};
-pub use padding::{Bucketed, Ceiling, Headroom, Padding, Stalls};
+pub use padding::{Bucketed, Ceiling, Headroom, Padding, Stalls, checked_worst_case};
 pub use quantity::{Buckets, Lifetime, MaxLoss, Queries, Rate};
 pub use review::{
     Contradiction, Deployable, Flaw, NotDeployable, Padded, Review, ReviewError, is_proved,

@@ -190,7 +190,8 @@ fn with_stalls(raw: &mut [u64], stalls: &Tail, share: f64) -> u64 {
     }
 }
 
-pub(crate) fn checked_worst_case(worst_case: Option<u64>) -> Result<Option<u64>, Error> {
+/// Refuses a worst case that is above the limit on samples.
+pub fn checked_worst_case(worst_case: Option<u64>) -> Result<Option<u64>, Error> {
     match worst_case {
         Some(cost) if cost > Samples::MAX_VALUE => Err(Error::WorstCase(cost)),
         _ => Ok(worst_case),

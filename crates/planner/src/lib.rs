@@ -16,6 +16,7 @@ mod file_kind;
 pub mod files;
 pub mod key_life;
 pub mod keysize;
+pub mod limits;
 pub mod machine;
 mod observer;
 mod origin;

@@ -1,13 +1,15 @@
 //! Writing a file so that it is either whole or as it was, and never over one of another kind.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
+use ctopt_formats::Document;
 
 use crate::error::{Error, Result, bad_input, refuse};
 pub use crate::file_kind::Kind;
+use crate::limits::Mebibytes;
 use ctopt_formats::show::shown;
 
 /// Linux follows no more symbolic links in a row.
@@ -70,18 +72,51 @@ fn other_kind(path: &Path, held: &Kind) -> Error {
 
 /// Writes through a temporary file and a rename. A symbolic link stays, and its target is written.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    check_kind(
-        path,
-        &Kind::of(bytes).map_err(|error| failure(path, &error))?,
-    )?;
-    let written = if is_stdout(path) {
-        io::stdout().write_all(bytes)
-    } else if is_special(path) {
-        fs::write(path, bytes)
-    } else {
-        start(path).and_then(|mut file| file.write_all(bytes).and_then(|()| file.commit()))
+    let kind = Kind::of(bytes).map_err(|error| failure(path, &error))?;
+    write_as(path, &kind, None, &|out| out.write_all(bytes))
+}
+
+/// The same for a document, whose text is never held whole. One that passes the `limit` of its
+/// readers replaces nothing.
+pub fn write_document<D: Document>(
+    path: &Path,
+    document: &D,
+    limit: Option<Mebibytes>,
+) -> Result<()> {
+    let kind = Kind::of_document::<D>();
+    write_as(path, &kind, limit, &|out| document.write_json(out))
+}
+
+fn write_as(
+    path: &Path,
+    kind: &Kind,
+    limit: Option<Mebibytes>,
+    content: &dyn Fn(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
+    check_kind(path, kind)?;
+    let fill = |file: &mut dyn Write| {
+        let mut buffered = BufWriter::new(file);
+        content(&mut buffered).and_then(|()| buffered.flush())
     };
-    written.map_err(|error| failure(path, &error))
+    let failed = |error| failure(path, &error);
+    if is_stdout(path) {
+        return fill(&mut io::stdout()).map_err(failed);
+    }
+    if is_special(path) {
+        let written = File::create(path).and_then(|mut device| fill(&mut device));
+        return written.map_err(failed);
+    }
+    let mut draft = start(path).map_err(failed)?;
+    fill(&mut draft).map_err(failed)?;
+    let length = draft.metadata().map_err(failed)?.len();
+    if let Some(Mebibytes(limit)) = limit.filter(|limit| length > limit.bytes()) {
+        refuse!(
+            "{} would be larger than the limit of {limit} MiB, and would not open again; write to \
+             another file",
+            shown(path)
+        );
+    }
+    draft.commit().map_err(failed)
 }
 
 /// Whether two paths lead to one file, which need not exist yet.
@@ -146,4 +181,25 @@ fn is_special(path: &Path) -> bool {
 /// file had, and writing to it afresh would too.
 fn is_stdout(path: &Path) -> bool {
     path.exists() && is_same(path, Path::new("/dev/stdout"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_would_pass_its_limit_replaces_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("kept");
+        let write = |length| {
+            let content = vec![b'x'; length];
+            let limit = Some(Mebibytes(1));
+            write_as(&path, &Kind::Other, limit, &|out| out.write_all(&content))
+        };
+        write(1 << 20).unwrap();
+        let refusal = write((1 << 20) + 1).unwrap_err();
+        assert!(refusal.to_string().contains("limit of 1 MiB"));
+        assert_eq!(path.metadata().unwrap().len(), 1 << 20);
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    }
 }

@@ -1,4 +1,4 @@
-//! Reading cost tables, and what makes one valid.
+//! Reading and writing cost tables, and what makes one valid.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -8,27 +8,33 @@ use ctopt_formats::Document;
 use ctopt_formats::costs::{self as stored, Table};
 use ctopt_formats::names::Named;
 use ctopt_formats::{Backend, Blinding};
-use ctopt_game::Cell;
+use ctopt_game::{Cell, checked_worst_case};
 
 use crate::error::{Error, Place, Result, bad_input, refuse};
-use crate::files::{self, Mebibytes, unreadable};
+use crate::files::{self, unreadable};
+use crate::limits;
+use crate::save;
 use crate::scheme::Scheme;
 use ctopt_formats::names;
 use ctopt_formats::show;
 
-pub(crate) const LIMIT: Mebibytes = Mebibytes(1024);
 const MAKER: &str = "ctopt bench";
 
 /// Reads a table, and checks it.
 pub fn load(path: &Path) -> Result<Table> {
-    files::load(path, LIMIT, parse)
+    files::load(path, limits::TABLE, parse)
 }
 
 /// The same for a table that is to be written back, with the fields that this release doesn't know.
 pub fn load_whole(path: &Path) -> Result<Table> {
-    files::load(path, LIMIT, |text| {
+    files::load(path, limits::TABLE, |text| {
         checked(Table::from_json_keeping_unknown(text.as_bytes()))
     })
+}
+
+/// Saves a table, unless it would be too large to open again.
+pub fn write(path: &Path, table: &Table) -> Result<()> {
+    save::write_document(path, table, Some(limits::TABLE))
 }
 
 /// Parses a table, and checks it.
@@ -50,7 +56,7 @@ fn checked(read: Result<Table, ctopt_formats::Error>) -> Result<Table> {
                 label(cell)
             );
         }
-        priced(cell, table.unit).at(place(index, cell))?;
+        check(cell).at(place(index, cell))?;
     }
     Ok(table)
 }
@@ -64,16 +70,26 @@ pub(crate) fn place(index: usize, cell: &stored::Cell) -> String {
     format!("`cells[{index}]` ({})", label(cell))
 }
 
-/// A stored cell as the game prices it.
-pub fn priced(cell: &stored::Cell, unit: Unit) -> Result<Cell> {
+/// Refuses a cell that no table may hold.
+pub fn check(cell: &stored::Cell) -> Result<()> {
     check_class(&cell.backend, cell.constant_time, cell.library.as_deref())?;
-    let samples =
-        Samples::new(unit, cell.samples.clone()).map_err(|error| bad_input!("{error}"))?;
+    Samples::check(cell.samples.iter()).map_err(|error| bad_input!("{error}"))?;
+    checked_worst_case(cell.worst_case)?;
+    Ok(())
+}
+
+/// A stored cell's samples, unpacked.
+pub(crate) fn samples(cell: &stored::Cell, unit: Unit) -> Result<Samples> {
+    Samples::new(unit, cell.samples.iter().collect()).map_err(|error| bad_input!("{error}"))
+}
+
+/// A cell of a checked table, as the game prices it.
+pub(crate) fn priced(cell: &stored::Cell, unit: Unit) -> Result<Cell> {
     let priced = Cell::new(
         cell.backend.clone(),
         cell.constant_time,
         cell.key_bits,
-        samples,
+        samples(cell, unit)?,
         cell.worst_case,
     )?;
     Ok(priced.with_blinding(cell.blinding))
@@ -94,10 +110,7 @@ pub fn check_class(backend: &str, constant_time: bool, library: Option<&str>) ->
 
 /// The blinding that ctopt's own backends were measured with, if any was blinded.
 pub fn blinding(table: &Table) -> Option<Blinding> {
-    let ours = table
-        .cells
-        .iter()
-        .filter(|cell| Backend::find(&cell.backend).is_some());
+    let ours = table.cells.iter().filter(|cell| !cell.is_users_code());
     ours.filter_map(|cell| cell.blinding)
         .find(|&used| used != Blinding::None)
 }

@@ -1,5 +1,7 @@
 //! The findings that the user has accepted, each with a reason.
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
 use ctopt_formats::finding::{Finding, FindingKind};
@@ -7,6 +9,9 @@ use ctopt_formats::show;
 use serde::Deserialize;
 
 use crate::error::{Error, Result};
+
+/// TOML takes many times its size to parse.
+const LONGEST_FILE_MIB: u64 = 1;
 
 /// The findings that the user has accepted. The default accepts none.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -29,9 +34,16 @@ struct Entry {
 impl AcceptList {
     /// Reads a TOML file of `[[accept]]` entries.
     pub fn read(path: &Path) -> Result<Self> {
-        let text = std::fs::read_to_string(path).map_err(|error| error.to_string());
-        text.and_then(|text| Self::parse(&text))
-            .map_err(|problem| Error::Accept(format!("{}: {problem}", show::shown(path))))
+        let most = LONGEST_FILE_MIB << 20;
+        let text = File::open(path).and_then(|file| io::read_to_string(file.take(most + 1)));
+        let list = match text {
+            Ok(text) if text.len() as u64 <= most => Self::parse(&text),
+            Ok(_) => Err(format!(
+                "it is larger than the limit of {LONGEST_FILE_MIB} MiB; check that it is the right file"
+            )),
+            Err(error) => Err(error.to_string()),
+        };
+        list.map_err(|problem| Error::Accept(format!("{}: {problem}", show::shown(path))))
     }
 
     fn parse(text: &str) -> std::result::Result<Self, String> {

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
 use ctopt_bucketing::Unit;
+use ctopt_formats::costs::PackedSamples;
 use ctopt_measure::process::{Failure, Finished, Invocation, Problem};
 use ctopt_timings::SourceUnit;
 
@@ -95,7 +96,7 @@ pub fn run(
     unit: Unit,
     stop: &AtomicBool,
     observer: &mut dyn Observer,
-) -> Result<Vec<u64>> {
+) -> Result<PackedSamples> {
     let values = [
         ("{key_bits}", u64::from(lengths.key_bits)),
         ("{exponent_bits}", lengths.exponent_bits.into()),
@@ -134,5 +135,5 @@ pub fn run(
             order.samples
         ));
     }
-    Ok(timings.to_vec())
+    Ok(timings.iter().copied().collect())
 }

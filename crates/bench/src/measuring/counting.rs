@@ -26,12 +26,11 @@ pub fn count(
     for (lengths, cell) in cells.into_iter().take_while(|_| !stopped()) {
         // The table's own meter may be the hardware's counter.
         cell.meter = Some(Meter::Valgrind.to_string());
-        match fill(program, lengths, cell, order, stop, observer) {
-            Err(error) if !stopped() => {
-                cell.samples.clear();
-                return Err(error);
-            }
-            _ => {}
+        observer.note(&format!("Counting {}.", table::label(cell)));
+        let mut counts = Vec::new();
+        match fill(program, lengths, &mut counts, order, stop, observer) {
+            Err(error) if !stopped() => return Err(error),
+            _ => cell.samples = counts.into_iter().collect(),
         }
     }
     Ok(())
@@ -40,27 +39,26 @@ pub fn count(
 fn fill(
     program: &TimingProgram,
     lengths: Lengths,
-    cell: &mut Cell,
+    counts: &mut Vec<u64>,
     order: &Order,
     stop: &AtomicBool,
     observer: &mut dyn Observer,
 ) -> Result<()> {
-    observer.note(&format!("Counting {}.", table::label(cell)));
     let lines = Lines::new(&lengths.inputs(order.scheme.workload), order.seed);
     let mut lines = lines.map_err(sampling::Error::from)?;
     let failed = |error| tracer_failed(program, error);
     let warm_up = lines.line(LineClass::Random).text;
     let launch = invocation(program, &program.command);
     let mut counter = Counter::start(&launch, &warm_up, stop).map_err(failed)?;
-    while cell.samples.len() < order.samples && !stop.load(Ordering::Relaxed) {
-        observer.progress(cell.samples.len() as u64, order.samples as u64);
+    while counts.len() < order.samples && !stop.load(Ordering::Relaxed) {
+        observer.progress(counts.len() as u64, order.samples as u64);
         let line = lines.line(LineClass::Random);
         let (count, answer) = counter.count(&line.text, stop).map_err(failed)?;
         line.verify(answer.result.as_deref()).map_err(|wrong| {
             let command = show::for_shell(&program.command);
             bad_input!("`{command}`: it gave a wrong result; {wrong}")
         })?;
-        cell.samples.push(count);
+        counts.push(count);
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use ctopt_game::Game;
 use ctopt_planner::request::{Protocol, TimingProgram};
 use ctopt_planner::scheme::Scheme;
 use ctopt_planner::table::check_class;
-use ctopt_planner::{Error, Place, Remedy, Request, Result, Setting, bad_input, refuse};
+use ctopt_planner::{Error, Place, Remedy, Request, Result, Setting, bad_input, limits, refuse};
 use ctopt_workloads::lines::{Inputs, Prime};
 use ctopt_workloads::{Installed, Kernel, Spec};
 
@@ -170,6 +170,8 @@ impl<'a> Order<'a> {
             return Err(Error::NeedsFlag(problem.to_owned(), Remedy::ListSizes))
                 .at(request.origin.of(Setting::Backends));
         }
+        let cells = order.built_in.len() + order.programs.len();
+        limits::check_job(cells, cells.saturating_mul(samples))?;
         Ok(order)
     }
 

@@ -8,7 +8,9 @@ use ctopt_formats::names::Named;
 use ctopt_formats::{Blinding, Evidence, Meter, Unit, show};
 use ctopt_planner::request::Protocol;
 use ctopt_planner::scheme::Scheme;
-use ctopt_planner::{Error, Observer, Place, Request, Result, Setting, machine, refuse, table};
+use ctopt_planner::{
+    Error, Observer, Place, Request, Result, Setting, limits, machine, refuse, table,
+};
 use ctopt_workloads::{Class, Installed};
 
 use super::order::Order;
@@ -128,11 +130,13 @@ impl<'a> Measurement<'a> {
             order.scheme.workload,
             show::counted(order.samples as u64, "sample"),
         ));
+        let count = table.cells.len();
         let (built_in, own) = table.cells.split_at_mut(order.built_in.len());
 
         // The user's code goes first: it is the likelier to fail, and they need not wait to see it.
         let (mut programs, mut program_cells) = (Vec::new(), Vec::new());
         let (mut own, stopped) = (own.iter_mut(), || stop.load(Ordering::Relaxed));
+        let mut surplus = 0;
         for sizes in order.programs.chunk_by(|a, b| std::ptr::eq(a.0, b.0)) {
             let program = sizes[0].0;
             let mut cells = Vec::from_iter(sizes.iter().map(|size| size.1).zip(&mut own));
@@ -140,6 +144,15 @@ impl<'a> Measurement<'a> {
                 for (lengths, cell) in cells.into_iter().take_while(|_| !stopped()) {
                     observer.note(&format!("Running the command for {}.", table::label(cell)));
                     let ran = command::run((program, lengths), stated, order, unit, stop, observer);
+                    // A command may print more timings than were asked for.
+                    let ran = ran.and_then(|samples| {
+                        let more = samples.len().saturating_sub(order.samples);
+                        if more > 0 {
+                            limits::check_job(count, count * order.samples + surplus + more)?;
+                        }
+                        surplus += more;
+                        Ok(samples)
+                    });
                     match ran.at(table::label(cell)) {
                         Ok(samples) => cell.samples = samples,
                         Err(error) => errors.push(error),
@@ -188,17 +201,17 @@ impl<'a> Measurement<'a> {
         for ((owner, job), values) in owners.into_iter().zip(&jobs).zip(timed.jobs) {
             match job.class {
                 Class::WorstCase => built_in[owner].worst_case = values.into_iter().max(),
-                _ => built_in[owner].samples = values,
+                _ => built_in[owner].samples = values.into_iter().collect(),
             }
         }
         for (cell, times) in program_cells.into_iter().zip(timed.programs) {
-            cell.samples = times;
+            cell.samples = times.into_iter().collect();
         }
         errors.extend(timed.errors);
 
         // No table may get a cell that its reader would refuse.
         table.cells.retain(|cell| {
-            let valid = || table::priced(cell, unit).at(table::label(cell));
+            let valid = || table::check(cell).at(table::label(cell));
             !cell.samples.is_empty() && valid().map_err(|error| errors.push(error)).is_ok()
         });
         (table, errors)

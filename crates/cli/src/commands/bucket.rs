@@ -74,7 +74,7 @@ pub fn run(args: Args) -> Result<Status> {
     let chart = || {
         histogram::with_boundaries(
             &found.source,
-            samples.values(),
+            samples.into_values(),
             &found.boundaries,
             found.unit,
         )

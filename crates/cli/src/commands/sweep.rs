@@ -14,6 +14,8 @@ use crate::output::{self, Output};
 use crate::plot::PlotFlag;
 use crate::settings::{self, FileFlags, Flags};
 
+const MOST_POINTS: u64 = 100_000;
+
 #[derive(Debug, clap::Args)]
 #[command(
     args = settings::flags(settings::SOLVING),
@@ -34,7 +36,7 @@ pub struct Args {
     to: Option<String>,
     /// How many values: in equal ratios, or for sizes in equal steps
     #[arg(long, value_name = "N", default_value_t = 25)]
-    #[arg(value_parser = clap::value_parser!(u64).range(2..=100_000))]
+    #[arg(value_parser = clap::value_parser!(u64).range(2..=MOST_POINTS))]
     points: u64,
     /// These values, in place of a range
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
@@ -83,6 +85,9 @@ fn values(args: &Args, axis: Axis) -> Result<Values> {
         value.map_err(|reason| anyhow!("{flag}: {reason}"))
     };
     if let Some(texts) = &args.values {
+        if texts.len() as u64 > MOST_POINTS {
+            bail!("--values: there are more than {MOST_POINTS}, which is the limit; give fewer");
+        }
         let values = texts.iter().map(|text| parse(text, "--values"));
         return Ok(Values::Listed(values.collect::<Result<_>>()?));
     }

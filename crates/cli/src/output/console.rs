@@ -1,6 +1,6 @@
 //! Standard output and standard error.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use anyhow::{Context, Result};
 use ctopt_planner::Observer;
@@ -8,11 +8,13 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 /// Writes to standard output. A closed pipe means that the reader has seen enough.
 pub fn print(text: &str) -> Result<()> {
-    let mut stdout = io::stdout().lock();
-    match stdout
-        .write_all(text.as_bytes())
-        .and_then(|()| stdout.flush())
-    {
+    print_with(|stdout| stdout.write_all(text.as_bytes()))
+}
+
+/// The same for content that comes in pieces.
+pub(super) fn print_with(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut stdout = BufWriter::new(io::stdout().lock());
+    match content(&mut stdout).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result.context("can't write to standard output"),
     }

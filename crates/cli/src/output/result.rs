@@ -7,7 +7,7 @@ use ctopt_formats::{Document, Warning};
 use ctopt_planner::files::is_dash;
 use ctopt_planner::save::{self, Kind};
 
-use super::console::{print, warn};
+use super::console::{print, print_with, warn};
 use super::ending::{ends_in, is_page, warn_of_ending};
 use crate::plot::PlotFlag;
 use ctopt_report::{Text, with_code};
@@ -60,8 +60,22 @@ impl Output {
 
     /// Delivers a result as JSON or as text, as the flags ask.
     pub fn emit(&self, document: &impl Document, text: Text, warnings: &[Warning]) -> Result<()> {
-        let data = (self.json || self.names("json")).then(|| document.to_json());
-        self.deliver(data, self.json, text, warnings)
+        match self.path() {
+            Some(path) if self.json || self.names("json") => {
+                warn_of_ending(path, "JSON");
+                save::write_document(path, document, None)?;
+            }
+            Some(path) => {
+                warn_of_ending(path, "plain text");
+                // A file is read later, with no terminal beside it, so it gets everything.
+                let whole = text.resolved(true).with_warnings(warnings);
+                save::write(path, whole.plain().as_bytes())?;
+                return self.show(None, warnings);
+            }
+            None if self.json => print_with(|stdout| document.write_json(stdout))?,
+            None => {}
+        }
+        self.show((!self.json).then_some(text), warnings)
     }
 
     /// The same for a result that has a CSV form, which `csv_flag` or the file's name asks for.
@@ -73,11 +87,15 @@ impl Output {
         text: Text,
         warnings: &[Warning],
     ) -> Result<()> {
-        if csv_flag || (self.names("csv") && !self.json) {
-            self.deliver(Some(csv()), csv_flag, text, warnings)
-        } else {
-            self.emit(document, text, warnings)
+        match self.path() {
+            Some(path) if csv_flag || (self.names("csv") && !self.json) => {
+                warn_of_ending(path, "CSV");
+                save::write(path, csv().as_bytes())?;
+            }
+            None if csv_flag => print(&csv())?,
+            _ => return self.emit(document, text, warnings),
         }
+        self.show((!csv_flag).then_some(text), warnings)
     }
 
     /// The same for a result that has an HTML page, which the file's name asks for.
@@ -88,39 +106,16 @@ impl Output {
         text: Text,
         warnings: &[Warning],
     ) -> Result<()> {
-        match self.path().is_some_and(is_page) && !self.json {
-            true => self.deliver(Some(page()), false, text, warnings),
-            false => self.emit(document, text, warnings),
-        }
+        let Some(path) = self.path().filter(|path| is_page(path) && !self.json) else {
+            return self.emit(document, text, warnings);
+        };
+        save::write(path, page().as_bytes())?;
+        self.show(Some(text), warnings)
     }
 
-    /// Delivers `data` in place of the text if it was `flagged`, and beside it otherwise.
-    pub fn deliver(
-        &self,
-        data: Option<String>,
-        flagged: bool,
-        text: Text,
-        warnings: &[Warning],
-    ) -> Result<()> {
-        // Data that was not flagged is there because the file's name asked for it.
-        match (self.path(), &data) {
-            (Some(path), None) => warn_of_ending(path, "plain text"),
-            (Some(path), Some(_)) if flagged => {
-                warn_of_ending(path, if self.json { "JSON" } else { "CSV" })
-            }
-            _ => {}
-        }
-        let text_shown = match (self.path(), data) {
-            (Some(path), Some(data)) => save::write(path, data.as_bytes()).map(|()| !flagged)?,
-            (Some(path), None) => {
-                // A file is read later, with no terminal beside it, so it gets everything.
-                let whole = text.clone().resolved(true).with_warnings(warnings);
-                save::write(path, whole.plain().as_bytes()).map(|()| false)?
-            }
-            (None, Some(data)) => print(&data).map(|()| false)?,
-            (None, None) => true,
-        };
-        if text_shown {
+    /// Prints the warnings, after the text unless another form or a file has taken its place.
+    fn show(&self, text: Option<Text>, warnings: &[Warning]) -> Result<()> {
+        if let Some(text) = text {
             print(&text.resolved(self.verbose).for_stdout())?;
         }
         for warning in warnings {

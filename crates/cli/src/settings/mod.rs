@@ -16,7 +16,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use ctopt_formats::show::shown;
-use ctopt_planner::files::{self, Mebibytes};
+use ctopt_planner::files;
+use ctopt_planner::limits::Mebibytes;
 use ctopt_planner::{Request, Setting};
 use strum::IntoEnumIterator;
 

@@ -14,6 +14,7 @@ mod fleet;
 mod formats;
 mod keeping;
 mod ledger;
+mod limits;
 mod plots;
 mod programs;
 mod proxy;

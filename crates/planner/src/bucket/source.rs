@@ -11,8 +11,10 @@ use ctopt_formats::{Code, Header, Warning};
 use ctopt_timings::{Column, Options};
 
 use crate::costs::read_with_doubts;
-use crate::error::{Error, Place, Remedy, Result, bad_input};
+use crate::error::{Error, Place, Remedy, Result};
+use crate::file_kind::Kind;
 use crate::files;
+use crate::limits;
 use crate::table;
 use ctopt_formats::show::shown;
 
@@ -53,23 +55,13 @@ pub fn read(
     let name = shown(&selection.path);
     let mut reader = files::open(&selection.path)?;
     let mut bytes = Vec::new();
-    let mut read_on = |bytes: &mut Vec<u8>, limit| {
-        reader
-            .by_ref()
-            .take(limit)
-            .read_to_end(bytes)
-            .map_err(|error| bad_input!("{name}: {error}"))
-    };
-    read_on(&mut bytes, PEEK_BYTES)?;
+    files::read_up_to(&mut reader, &mut bytes, PEEK_BYTES).at(&name)?;
     if may_be_ours(&bytes) {
-        read_on(&mut bytes, table::LIMIT.0 << 20)?;
-        let text = ctopt_timings::decode_text(&bytes).unwrap_or_default();
-        let header = Header::from_json(text.as_bytes()).unwrap_or_default();
-        if header
-            .format
-            .is_some_and(|format| format.starts_with("ctopt-"))
-        {
-            return table::parse(&text)
+        let starts_as_ours = matches!(Kind::of(&bytes[..]), Ok(Kind::Document(_)));
+        files::read_up_to(&mut reader, &mut bytes, limits::TABLE.bytes() + 1).at(&name)?;
+        if starts_as_ours || names_our_format(&bytes) {
+            return files::within(bytes, limits::TABLE)
+                .and_then(|bytes| table::parse(&ctopt_timings::decode_text(&bytes)?))
                 .and_then(|table| from_table(&table, selection))
                 .at(name);
         }
@@ -110,6 +102,14 @@ fn may_be_ours(start: &[u8]) -> bool {
     let ascii: Vec<u8> = start.iter().copied().filter(u8::is_ascii_graphic).collect();
     let values = serde_json::Deserializer::from_slice(&ascii).into_iter::<serde::de::IgnoredAny>();
     ascii.first() == Some(&b'{') && values.take(2).count() < 2
+}
+
+fn names_our_format(json: &[u8]) -> bool {
+    let text = ctopt_timings::decode_text(json).unwrap_or_default();
+    let header = Header::from_json(text.as_bytes()).unwrap_or_default();
+    header
+        .format
+        .is_some_and(|format| format.starts_with("ctopt-"))
 }
 
 fn from_table(table: &Table, selection: &Selection) -> Result<Timings> {
@@ -161,7 +161,7 @@ fn from_table(table: &Table, selection: &Selection) -> Result<Timings> {
     let blinded = table.workload.is_covered();
     Ok(Timings {
         name: table::label(cell),
-        samples: table::priced(cell, unit)?.samples().clone(),
+        samples: table::samples(cell, unit)?,
         worst_case: cell.worst_case,
         blinding: if blinded {
             cell.blinding

@@ -21,6 +21,7 @@ use ctopt_game::Cell;
 use crate::Setting;
 use crate::costs;
 use crate::error::{Error, Place, Result, refuse};
+use crate::limits;
 use crate::request::{CapacityRequest, Request};
 use crate::table;
 use crate::warnings;
@@ -53,6 +54,8 @@ pub fn of_costs(request: &Request, machines: Option<u64>, curves: Curves) -> Res
 /// A row for each cell of a table that was just measured.
 pub fn of_table(request: &Request, table: &Table) -> Result<Capacity> {
     check_unit(table.unit)?;
+    let samples = table.cells.iter().map(|cell| cell.samples.len());
+    limits::check_job(table.cells.len(), samples.sum())?;
     let contenders = table.cells.iter().map(|cell| {
         let priced = table::priced(cell, table.unit)?;
         Ok(Contender::unpadded(&priced, cell.threads.or(Some(1))))

@@ -11,21 +11,18 @@ use ctopt_formats::{Backend, Blinding, Evidence};
 use ctopt_formats::{Code, Warning};
 use ctopt_game::{Cell, Menu};
 
-use super::priced::{Costs, Provenance};
+use super::priced::{Costs, LeftOut, Provenance};
 use super::timings::read_timings;
 use crate::Setting;
 use crate::advice::Advice;
 use crate::error::{Place, Result, refuse};
 use crate::files;
+use crate::limits;
 use crate::request::{Request, TimingFile};
 use crate::scheme::Scheme;
 use crate::table;
 use ctopt_formats::names;
 use ctopt_formats::show::{self, shown};
-
-/// Within these limits on what competes, a game takes under 2 GB of memory. A table may hold more.
-const MOST_CELLS: usize = 10_000;
-const MOST_SAMPLES: usize = 50_000_000;
 
 /// Cells as they are collected.
 pub struct Pool<'a> {
@@ -35,7 +32,7 @@ pub struct Pool<'a> {
     provenances: BTreeMap<(String, u32), Provenance>,
     /// The names of the backends that the request's list leaves out.
     unwanted: BTreeSet<String>,
-    left_out: Vec<Cell>,
+    left_out: Vec<LeftOut>,
     sources: Vec<Source>,
     samples: usize,
     pub warnings: Vec<Warning>,
@@ -72,6 +69,12 @@ impl<'a> Pool<'a> {
         admitted
     }
 
+    /// Counts the samples of the next cell against the limits, before they are unpacked or copied.
+    fn make_room(&mut self, samples: usize) -> Result<()> {
+        self.samples += samples;
+        limits::check_job(self.cells.len() + 1, self.samples)
+    }
+
     fn add(&mut self, cell: Cell, provenance: Provenance) -> Result<()> {
         let label = show::cell(cell.backend(), cell.key_bits());
         // A workload that no bound covers is never solved, so it needs no family and no blinding.
@@ -103,19 +106,7 @@ impl<'a> Pool<'a> {
         {
             refuse!("{label} is given twice; remove one, or give it another backend name");
         }
-        self.samples += cell.samples().values().len();
         self.cells.push(cell);
-        for (count, limit, what) in [
-            (self.cells.len(), MOST_CELLS, "measurements"),
-            (self.samples, MOST_SAMPLES, "samples"),
-        ] {
-            if count > limit {
-                let limit = show::count(limit as u64);
-                refuse!(
-                    "more than {limit} {what} would compete, which is the limit; weigh fewer backends at a time"
-                );
-            }
-        }
         Ok(())
     }
 
@@ -166,13 +157,17 @@ impl<'a> Pool<'a> {
         }
         let before = self.cells.len();
         for (index, cell) in table.cells.iter().enumerate() {
-            let priced = table::priced(cell, table.unit)?;
             if !self.admits(&cell.backend) {
-                self.left_out.extend(cell.constant_time.then_some(priced));
+                self.left_out.extend(cell.constant_time.then(|| LeftOut {
+                    backend: cell.backend.clone(),
+                    key_bits: cell.key_bits,
+                    mean: cell.samples.mean(),
+                }));
                 continue;
             }
-            let has_program = self.request.program(&cell.backend).is_some();
-            let own_code = has_program || Backend::find(&cell.backend).is_none();
+            self.make_room(cell.samples.len())?;
+            let priced = table::priced(cell, table.unit)?;
+            let own_code = cell.is_users_code() || self.request.program(&cell.backend).is_some();
             let provenance = Provenance {
                 evidence: cell.evidence.or(own_code.then_some(Evidence::Stated)),
                 threads: Some(cell.threads.unwrap_or(1)),
@@ -215,6 +210,7 @@ impl<'a> Pool<'a> {
             code.constant_time,
             &mut self.warnings,
         )?;
+        self.make_room(samples.values().len()).at(shown(path))?;
         let worst_case = worst_case
             .as_ref()
             .map(|cost| cost.in_unit(samples.unit()))

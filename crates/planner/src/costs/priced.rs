@@ -28,8 +28,16 @@ pub struct Costs<'a> {
     pub(crate) other_cpu: Option<Warning>,
     pub(crate) advice: Advice<'a>,
     /// The table's constant-time cells that the list of backends leaves out.
-    pub(crate) left_out: Vec<Cell>,
+    pub(crate) left_out: Vec<LeftOut>,
     pub(super) provenances: BTreeMap<(String, u32), Provenance>,
+}
+
+/// A cell that doesn't compete, without its samples.
+#[derive(Debug)]
+pub(crate) struct LeftOut {
+    pub backend: String,
+    pub key_bits: u32,
+    pub mean: f64,
 }
 
 /// What is known of how a cell was measured.

@@ -1,6 +1,6 @@
 //! Warnings about the costs as a whole, which hold whatever the threat is.
 
-use ctopt_bucketing::Unit;
+use ctopt_bucketing::{Unit, quantile};
 use ctopt_formats::KeyKind;
 use ctopt_formats::costs::Table;
 use ctopt_formats::show::printable;
@@ -9,9 +9,8 @@ use ctopt_game::{Cell, Family};
 
 use super::cell::rsa_padding;
 use crate::costs::Costs;
-use crate::error::{Place, Result};
+use crate::error::Result;
 use crate::scheme::Scheme;
-use crate::table;
 use ctopt_formats::show;
 
 /// A longer key whose median is below this share of a shorter one's is suspect. The medians of
@@ -43,51 +42,64 @@ pub fn for_costs(costs: &Costs, enforced: bool) -> Vec<Warning> {
         );
         warnings.push(Warning::new(Code::SingleValue, message));
     }
-    warnings.extend(drift(costs.menu.cells(), costs.scheme));
+    let medians = costs.menu.cells().map(|cell| Median {
+        backend: cell.backend(),
+        key_bits: cell.key_bits(),
+        cost: cell.median(),
+    });
+    warnings.extend(drift(medians, costs.unit, costs.scheme));
     warnings.extend((costs.scheme.keys.family() == Family::Rsa).then(rsa_padding));
     warnings
 }
 
-/// What looks wrong in a table's costs. A cell that can't be priced is an error.
+/// What looks wrong in the costs of a checked table.
 pub fn table_warnings(table: &Table) -> Result<Vec<Warning>> {
-    let priced = |(index, cell)| table::priced(cell, table.unit).at(table::place(index, cell));
-    let cells: Result<Vec<Cell>> = table.cells.iter().enumerate().map(priced).collect();
-    Ok(drift(cells?.iter(), Scheme::of_table(table)?))
+    let medians = table.cells.iter().map(|cell| Median {
+        backend: &cell.backend,
+        key_bits: cell.key_bits,
+        cost: quantile(&mut Vec::from_iter(cell.samples.iter()), 0.5),
+    });
+    Ok(drift(medians, table.unit, Scheme::of_table(table)?))
+}
+
+/// The median cost of a cell.
+#[derive(Clone, Copy)]
+struct Median<'a> {
+    backend: &'a str,
+    key_bits: u32,
+    cost: u64,
 }
 
 /// Warns of each backend whose longer key was timed well below a shorter one, as happens when the
 /// machine's speed drifts between cells that don't take turns.
-fn drift<'a>(cells: impl Iterator<Item = &'a Cell>, scheme: Scheme) -> Vec<Warning> {
+fn drift<'a>(cells: impl Iterator<Item = Median<'a>>, unit: Unit, scheme: Scheme) -> Vec<Warning> {
+    if unit != Unit::Ns || scheme.workload.key_kind() == KeyKind::Curve {
+        return Vec::new();
+    }
     // Curves have code of their own for each size, and libraries for multiples of eight limbs.
-    let favoured = |cell: &Cell| {
-        scheme.keys.modulus_bits().is_none() && cell.key_bits().div_ceil(64).is_multiple_of(8)
+    let favoured = |cell: Median| {
+        scheme.keys.modulus_bits().is_none() && cell.key_bits.div_ceil(64).is_multiple_of(8)
     };
-    let comparable = |cell: &&Cell| {
-        cell.samples().unit() == Unit::Ns && scheme.workload.key_kind() != KeyKind::Curve
-    };
-    let mut cells: Vec<&Cell> = cells.filter(comparable).collect();
-    cells.sort_by_key(|cell| (cell.backend(), cell.key_bits()));
-    let suspect = |pair: &&[&Cell]| {
-        (pair[1].median() as f64) < DRIFT_RATIO * pair[0].median() as f64
+    let mut cells = Vec::from_iter(cells);
+    cells.sort_by_key(|cell| (cell.backend, cell.key_bits));
+    let suspect = |pair: &&[Median]| {
+        (pair[1].cost as f64) < DRIFT_RATIO * pair[0].cost as f64
             && (favoured(pair[0]) || !favoured(pair[1]))
     };
-    let warn = |pair: &[&Cell]| {
+    let warn = |pair: &[Median]| {
         let [shorter, longer] = [pair[0], pair[1]].map(|cell| {
-            format!(
-                "{} at {} bits",
-                show::cost(cell.median() as f64, Unit::Ns),
-                cell.key_bits()
-            )
+            let cost = show::cost(cell.cost as f64, unit);
+            format!("{cost} at {} bits", cell.key_bits)
         });
         let message = format!(
             "{} took {shorter}, and only {longer}. The machine's speed probably drifted between the \
              two, and that drift would pick the key size. Measure all sizes in one run on an idle machine, in turns: for \
              your own code, with a [[costs.programs]] entry.",
-            printable(pair[0].backend())
+            printable(pair[0].backend)
         );
         Warning::new(Code::Drift, message)
     };
-    let backends = cells.chunk_by(|a, b| a.backend() == b.backend());
+    let backends = cells.chunk_by(|a, b| a.backend == b.backend);
     backends
         .filter_map(|own| own.windows(2).find(suspect).map(warn))
         .collect()

@@ -64,13 +64,13 @@ fn missing_baseline(solved: &Equilibrium, costs: &Costs) -> Option<Warning> {
         let long_enough = costs
             .left_out
             .iter()
-            .filter(|cell| cell.key_bits() >= reference);
-        let advice = match long_enough.min_by(|a, b| a.mean().total_cmp(&b.mean())) {
+            .filter(|cell| cell.key_bits >= reference);
+        let advice = match long_enough.min_by(|a, b| a.mean.total_cmp(&b.mean)) {
             Some(cell) => format!(
                 "The table has {}, which costs {}, but the list of backends leaves it out. Run `{}`.",
-                show::cell(cell.backend(), cell.key_bits()),
-                show::cost(cell.mean(), costs.unit),
-                costs.advice.solve(costs.advice.admitting(cell.backend()))
+                show::cell(&cell.backend, cell.key_bits),
+                show::cost(cell.mean, costs.unit),
+                costs.advice.solve(costs.advice.admitting(&cell.backend))
             ),
             None => {
                 let backend = constant_time()

@@ -18,8 +18,10 @@ impl Counts {
         Self(counts)
     }
 
-    fn of_samples(samples: &[u64]) -> Self {
-        Self::of(samples.iter().map(|&cost| (cost, 1.0)))
+    fn of_samples(mut samples: Vec<u64>) -> Self {
+        samples.sort_unstable();
+        let runs = samples.chunk_by(u64::eq);
+        Self::of(runs.map(|run| (run[0], run.len() as f64)))
     }
 
     pub(crate) fn of_plan(Histogram { costs, counts }: &Histogram) -> Self {
@@ -130,7 +132,7 @@ fn released(counts: &Counts, boundaries: &[u64], bars_to_an_octave: f64, unit: U
 }
 
 /// The samples called `name`, with the release times that were found for them.
-pub fn with_boundaries(name: &str, samples: &[u64], boundaries: &[u64], unit: Unit) -> Chart {
+pub fn with_boundaries(name: &str, samples: Vec<u64>, boundaries: &[u64], unit: Unit) -> Chart {
     let times = show::counted(boundaries.len() as u64, "release time");
     let counts = Counts::of_samples(samples);
     Chart {
@@ -149,7 +151,8 @@ pub(crate) fn of_plan(name: &str, counts: &Counts, boundaries: &[u64], unit: Uni
 
 /// Two classes of timings on one scale, whose axis is named `what`.
 pub fn of_classes(title: String, what: &str, classes: [(&str, &[u64]); 2], unit: Unit) -> Chart {
-    let [(first, a), (second, b)] = classes.map(|(name, all)| (name, Counts::of_samples(all)));
+    let [(first, a), (second, b)] =
+        classes.map(|(name, all)| (name, Counts::of_samples(all.to_vec())));
     let range = extent(a.body().into_iter().chain(b.body()).flatten());
     let edges = edges(range, 1, &[]);
     let mut chart = chart(what, &[(first, &a), (second, &b)], &edges, unit);
@@ -165,7 +168,7 @@ mod tests {
     #[test]
     fn a_far_ceiling_or_outlier_is_named_and_does_not_set_the_scale() {
         let samples = Vec::from_iter((1000..1100).chain([50_000]));
-        let chart = with_boundaries("x", &samples, &[1100, 1160, 525_000], Unit::Ns);
+        let chart = with_boundaries("x", samples, &[1100, 1160, 525_000], Unit::Ns);
         assert!(chart.x.contains(1160.0) && !chart.x.contains(2500.0));
         assert_eq!(
             chart.notes,
@@ -180,13 +183,13 @@ mod tests {
     fn no_bar_crosses_the_release_time_of_its_samples() {
         let edges = edges([1025.0, 1035.0], 16, &[1032, 9000]);
         assert_eq!(edges, [1024, 1032, 1040]);
-        let counts = Counts::of_samples(&[1025, 1032, 1033, 1035]);
+        let counts = Counts::of_samples(vec![1025, 1032, 1033, 1035]);
         assert_eq!(counts.shares(&edges), [0.0, 0.5, 0.5, 0.0]);
     }
 
     #[test]
     fn costs_of_zero_get_a_bar() {
-        let chart = with_boundaries("x", &[0, 0], &[], Unit::Ns);
+        let chart = with_boundaries("x", vec![0, 0], &[], Unit::Ns);
         assert!(chart.notes.is_empty() && chart.y.contains(100.0));
     }
 }

@@ -10,7 +10,7 @@ use crate::phrases::{kind, or_dash};
 
 /// Each cell that has samples with their median, by key size and then from the lowest median.
 pub(crate) fn medians(table: &Table) -> Vec<(&Cell, f64)> {
-    let median = |cell: &Cell| ctopt_game::quantile(&mut cell.samples.clone(), 0.5);
+    let median = |cell: &Cell| ctopt_game::quantile(&mut Vec::from_iter(cell.samples.iter()), 0.5);
     let cells = table.cells.iter().filter(|cell| !cell.samples.is_empty());
     let mut cells = Vec::from_iter(cells.map(|cell| (cell, median(cell) as f64)));
     cells.sort_by_key(|&(cell, median)| (cell.key_bits, median as u64));
@@ -28,7 +28,6 @@ pub fn text(table: &Table, path: Option<&Path>) -> Text {
             Some(Blinding::Fresh) => "leaky, fresh blinding",
         };
         let lowest = cells[cells.partition_point(|other| other.0.key_bits < cell.key_bits)].1;
-        let total: f64 = cell.samples.iter().map(|&sample| sample as f64).sum();
         [
             cell.key_bits.to_string(),
             cell.backend.clone(),
@@ -40,7 +39,7 @@ pub fn text(table: &Table, path: Option<&Path>) -> Text {
             show::count(cell.samples.len() as u64),
             cost(median),
             format!("{:.2}", median / lowest.max(1.0)),
-            cost(total / cell.samples.len() as f64),
+            cost(cell.samples.mean()),
             or_dash(cell.worst_case.map(|worst| cost(worst as f64))),
         ]
     };

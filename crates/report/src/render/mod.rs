@@ -23,14 +23,12 @@ fn csv(columns: &[&str], rows: impl IntoIterator<Item = Value>) -> String {
         Some(Value::String(name)) => printable(name).into_owned(),
         Some(other) => other.to_string().trim_end_matches(".0").to_owned(),
     };
-    let mut lines = vec![Vec::from_iter(columns.iter().map(|c| c.replace('/', "_")))];
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    let mut write = |line: Vec<String>| writer.write_record(line).expect("lines are equally long");
+    write(columns.iter().map(|c| c.replace('/', "_")).collect());
     for row in rows {
         let fields = columns.iter().map(|c| row.pointer(&format!("/{c}")));
-        lines.push(fields.map(field).collect());
-    }
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    for line in lines {
-        writer.write_record(line).expect("lines are equally long");
+        write(fields.map(field).collect());
     }
     writer.flush().expect("the writer is in memory");
     String::from_utf8_lossy(writer.get_ref()).into_owned()

@@ -6,11 +6,12 @@ use anyhow::{Context, Result, bail};
 use ctopt_formats::Workload;
 use ctopt_formats::finding::Instrument;
 use ctopt_formats::plan::Plan;
-use ctopt_formats::show::shown;
+use ctopt_formats::show::{self, shown};
 use ctopt_game::{Family, Group};
 use ctopt_leaktest::{LineFile, ProgramInputs, UserProgram};
 use ctopt_measure::process::Invocation;
-use ctopt_planner::files::{self, Mebibytes};
+use ctopt_planner::files;
+use ctopt_planner::limits::Mebibytes;
 use ctopt_trace::AcceptList;
 use ctopt_workloads::lines::{Inputs, MAX_SECRET_BYTES, Prime};
 
@@ -22,6 +23,8 @@ const DEFAULT_SECRET_BYTES: u64 = 32;
 const DEFAULT_SCALAR_BITS: u32 = 256;
 const DEFAULT_KEY_BITS: u32 = 2048;
 const LONGEST_LINE_FILE: Mebibytes = Mebibytes(64);
+/// A check takes no more samples than this, and each line is held on its own.
+const MOST_LINES: usize = 1_000_000;
 
 /// The kind of line that was asked for or that suits the plan, unless the lines are the user's own.
 pub fn line_kind(args: &Args, plan: Option<&Plan>) -> Option<LineKind> {
@@ -78,11 +81,15 @@ fn line_file(path: &Path) -> Result<LineFile> {
         let lines = text
             .split(['\n', '\r'])
             .filter(|line| !line.trim().is_empty());
-        Ok(lines.map(str::to_owned).collect())
+        Ok(lines.take(MOST_LINES + 1).map(str::to_owned).collect())
     })?;
     let name = shown(path);
     if lines.is_empty() {
         bail!("{name} has no lines; give one input of the program on each");
+    }
+    if lines.len() > MOST_LINES {
+        let limit = show::count(MOST_LINES as u64);
+        bail!("{name} has more than {limit} lines, which is the limit; keep a part of it");
     }
     Ok(LineFile { name, lines })
 }

@@ -6,7 +6,8 @@ use anyhow::{Result, bail};
 use ctopt_formats::show::{quoted, shown};
 use ctopt_leaktest::{HttpRequest, Service};
 use ctopt_planner::Place;
-use ctopt_planner::files::{self, Mebibytes};
+use ctopt_planner::files;
+use ctopt_planner::limits::Mebibytes;
 
 use super::args::Args;
 use super::target::time_limit;
