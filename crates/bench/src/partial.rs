@@ -60,11 +60,16 @@ impl PartialFile {
     }
 }
 
-/// `costs.partial.json`, `costs.2.partial.json` and so on.
+/// `costs.partial.json`, `costs.partial.2.json` and so on. The tables `costs.2.json` and `costs.old`
+/// get other names, or a run on one would resume the work of another.
 fn path(table: &Path, number: usize) -> PathBuf {
-    match number {
-        1 => table.with_extension("partial.json"),
-        _ => table.with_extension(format!("{number}.partial.json")),
+    let ending = match number {
+        1 => "partial.json".to_owned(),
+        _ => format!("partial.{number}.json"),
+    };
+    match table.extension().is_some_and(|own| own == "json") {
+        true => table.with_extension(ending),
+        false => table.with_added_extension(ending),
     }
 }
 

@@ -25,9 +25,12 @@ pub enum Kind {
     Page,
     /// An SVG or PNG picture.
     Picture,
-    /// Timings or other rows of numbers, by the first field of the file.
+    /// Timings or other rows of numbers, by the first fields of the file. A later release may add
+    /// columns after those.
     Rows(String),
-    /// An empty file, plain text, or anything else. Any output may replace it.
+    /// Anything else that is no text, such as an archive, a spreadsheet or a key in DER.
+    Binary,
+    /// An empty file, or any other text. Any output may replace it.
     Other,
 }
 
@@ -69,6 +72,8 @@ impl Kind {
             Self::Page
         } else if dense.starts_with('<') && dense.contains("<svg") {
             Self::Picture
+        } else if ctopt_timings::decode_text(&head).is_err() {
+            Self::Binary
         } else {
             Self::of_lines(&text)
         })
@@ -82,14 +87,19 @@ impl Kind {
         // A sentence has more spaces than separators, and a row doesn't.
         let is_row = second.contains(|c: char| c.is_ascii_digit())
             && second.matches(' ').count() <= second.matches([',', ';', '\t']).count();
+        // Each line of a list of times starts with a number, and so does each of many logs.
+        let is_list = [first, second]
+            .into_iter()
+            .chain(lines)
+            .all(|line| line.starts_with(|c: char| c.is_ascii_digit()));
         if text.lines().any(|line| line.starts_with("-----begin ")) {
             Self::Pem
         } else if first.starts_with('[')
             || assigns.is_some_and(|(key, _)| !key.trim().contains(' '))
         {
             Self::Data
-        } else if is_row {
-            Self::Rows(first.split(',').next().unwrap_or_default().to_owned())
+        } else if is_row || is_list {
+            Self::Rows(Vec::from_iter(first.split(',').take(4)).join(","))
         } else {
             Self::Other
         }
@@ -97,7 +107,7 @@ impl Kind {
 
     /// Whether some command writes files of this kind over older ones.
     pub(crate) fn can_be_replaced(&self) -> bool {
-        !matches!(self, Self::Ledger | Self::Data | Self::Pem)
+        !matches!(self, Self::Ledger | Self::Data | Self::Pem | Self::Binary)
     }
 }
 
@@ -111,7 +121,8 @@ impl fmt::Display for Kind {
             Self::Pem => "a key or a certificate",
             Self::Page => "an HTML page",
             Self::Picture => "a picture",
-            Self::Rows(_) => "timings, or another table of numbers",
+            Self::Rows(_) => "timings, a log, or another table of numbers",
+            Self::Binary => "data that is not text",
             Self::Other => "plain text",
         })
     }
@@ -151,7 +162,12 @@ mod tests {
             ("<!DOCTYPE html>\n<svg>", Kind::Page),
             ("<?xml version='1.0'?><svg>", Kind::Picture),
             ("time_ns\n5000\n", Kind::Rows("time_ns".to_owned())),
-            ("Class, Time\r\na, 5\r\n", Kind::Rows("class".to_owned())),
+            (
+                "Class, Time\r\na, 5\r\n",
+                Kind::Rows("class, time".to_owned()),
+            ),
+            ("1.5 ms\n1.7 ms\n", Kind::Rows("1.5 ms".to_owned())),
+            ("2 machines serve it.\nThat is all.\n", Kind::Other),
             (
                 "Deploy ct-window.\n\n  Key   2,048 bits, t = 1\n",
                 Kind::Other,
@@ -167,5 +183,6 @@ mod tests {
         let utf16 = Vec::from_iter(utf16.flat_map(u16::to_le_bytes));
         assert_eq!(Kind::of(&utf16[..]).unwrap(), plan());
         assert_eq!(Kind::of(&b"\x89PNG\r\n"[..]).unwrap(), Kind::Picture);
+        assert_eq!(Kind::of(&b"PK\x03\x04"[..]).unwrap(), Kind::Binary);
     }
 }

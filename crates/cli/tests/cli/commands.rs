@@ -117,7 +117,7 @@ fn an_interrupt_leaves_the_table_whole_and_keeps_the_work() {
         .run(&format!("{BENCH} --backend good --key-bits 700"))
         .ends(0);
     let before = sandbox.read("sub/costs.json");
-    for kept in ["sub/costs.partial.json", "sub/costs.2.partial.json"] {
+    for kept in ["sub/costs.partial.json", "sub/costs.partial.2.json"] {
         has(&sandbox.run(BENCH).ends(130).stderr, &["interrupted", kept]);
         assert_eq!(
             sandbox.read_json(kept)["cells"][0]["samples"],

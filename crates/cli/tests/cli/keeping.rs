@@ -7,6 +7,7 @@ use serde_json::json;
 
 use crate::bench::cells;
 use crate::commands::{BENCH, GOOD, with_commands};
+use crate::ledger::in_shell;
 use crate::support::*;
 
 #[test]
@@ -108,6 +109,26 @@ fn no_output_replaces_a_ledger_or_a_file_of_another_kind() {
 }
 
 #[test]
+fn no_output_replaces_timings_or_a_file_that_is_not_text() {
+    let sandbox = Sandbox::with_cells(&[cell("ct", 2048, 9)]);
+    let sweep = format!("sweep {THREAT} --costs costs.json --vary access-rate --points 2");
+    let kept: [&[u8]; 5] = [
+        b"value\n5\n6\n",
+        b"5 ms\n6 ms\n",
+        b"10.0.0.1 - - \"GET / HTTP/1.1\" 200 0.005\n10.0.0.2 - - \"GET / HTTP/1.1\" 200 0.006\n",
+        b"\x1f\x8b\x08\x00",
+        b"\x30\x2e\x02\x01\x00\x30\x05\x06\x03\x2b\x65\x70",
+    ];
+    symlink("sub/../kept", sandbox.path("link.csv")).unwrap();
+    sandbox.write("sub/other", "");
+    for content in kept {
+        sandbox.write("kept", content);
+        sandbox.refuses(&format!("{sweep} --out link.csv"), &["another kind"]);
+        assert_eq!(std::fs::read(sandbox.path("kept")).unwrap(), content);
+    }
+}
+
+#[test]
 fn a_dangling_link_is_written_through_and_a_read_only_file_is_kept() {
     let sandbox = Sandbox::new();
     sandbox.write("sub/kept", "mine");
@@ -202,7 +223,7 @@ fn two_runs_that_are_interrupted_together_both_keep_their_work() {
                 scope.spawn(move || sandbox.run(&command).ends(130));
             }
         });
-        let kept = ["sub/costs.partial.json", "sub/costs.2.partial.json"]
+        let kept = ["sub/costs.partial.json", "sub/costs.partial.2.json"]
             .map(|name| sandbox.read_json(name));
         for bits in [600, 700] {
             assert!(kept.iter().any(|run| cells(run).contains(&("good", bits))));
@@ -221,6 +242,21 @@ fn two_runs_that_are_interrupted_together_both_keep_their_work() {
                 &["Taking 1 measurement "],
             );
         }
+    }
+}
+
+#[test]
+fn resuming_leaves_the_unfinished_run_of_another_table_alone() {
+    for (own, other) in [("costs.json", "costs.2.json"), ("costs.new", "costs.old")] {
+        let sandbox = with_commands(&[GOOD, ("fails", "['false']", "")]);
+        let bench = format!("{BENCH} --backend good");
+        sandbox.json(&format!("{bench} --key-bits 700 --costs {own}"));
+        let replace = format!("{bench},fails --replace --costs {other}");
+        sandbox.run(&replace).ends(2);
+        let table = sandbox.json(&format!("{bench} --resume --costs {own}"));
+        assert_eq!(cells(&table), [("good", 600), ("good", 700)]);
+        let ran = sandbox.run(&format!("{bench} --resume --costs {other}"));
+        has(&ran.ends(0).stderr, &["Taking 0 measurements"]);
     }
 }
 
@@ -245,11 +281,7 @@ fn resuming_keeps_unfinished_samples_until_it_has_more() {
 fn two_signals_at_once_are_one_interrupt() {
     let twice = "['sh', '-c', 'owner=$(cat pid); kill -INT $owner; kill -INT $owner; kill -INT $owner; sleep 1000']";
     let sandbox = with_commands(&[GOOD, ("interrupts", twice, "")]);
-    let script = format!("echo $$ >sub/pid; exec \"$0\" {BENCH}");
-    let mut shell = std::process::Command::new("sh");
-    shell
-        .args(["-c", &script, env!("CARGO_BIN_EXE_ctopt")])
-        .current_dir(sandbox.path(""));
+    let mut shell = in_shell(&sandbox, "echo $$ >sub/pid", BENCH);
     Ran::from(shell.output().unwrap()).ends(130);
     assert_eq!(
         cells(&sandbox.read_json("sub/costs.partial.json")),
@@ -273,13 +305,8 @@ fn unknown_fields_take_little_memory_and_are_kept() {
         format!("solve {} --costs costs.json", THREAT.replace("2048", "512")),
         "bench --key-bits 512 --samples 1 --costs costs.json".to_owned(),
     ] {
-        let mut shell = std::process::Command::new("sh");
-        shell.args([
-            "-c",
-            &format!("ulimit -d 250000; exec \"$0\" {command}"),
-            env!("CARGO_BIN_EXE_ctopt"),
-        ]);
-        Ran::from(shell.current_dir(sandbox.path("")).output().unwrap()).ends(0);
+        let mut shell = in_shell(&sandbox, "ulimit -d 250000", &command);
+        Ran::from(shell.output().unwrap()).ends(0);
     }
     assert_eq!(sandbox.read("costs.json").matches(&bulk).count(), 2);
 }
