@@ -18,6 +18,7 @@ mod limits;
 mod plots;
 mod programs;
 mod proxy;
+mod released;
 mod report;
 mod round_trip;
 mod solve;

@@ -1,13 +1,15 @@
-//! Holds each released command to the answers that commit 6b401dc gave, which `record` stores.
+//! Holds each released command to the answers that commit 6b401dc gave, which
+//! `tests/released/record` stores.
 //!
 //! An answer may gain fields, warnings and failures, and may reword its prose. Nothing else may
 //! change. The game that those commands played now needs `--ideal`.
 
 use std::path::Path;
-use std::process::Command;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
+
+use crate::support::Sandbox;
 
 const INCONCLUSIVE: i32 = 4;
 
@@ -88,13 +90,10 @@ fn case_breaks(case: &Case) -> Vec<String> {
     let plays_the_game = ["solve", "keysize", "bucket", "sweep"]
         .iter()
         .any(|name| case.run.starts_with(name));
-    // With no backend named, `bench` now adds a library that is faster, where the machine has one.
-    let names_no_backend = case.run.starts_with("bench") && !case.run.contains("--backend");
-    let output = Command::new(env!("CARGO_BIN_EXE_ctopt"))
-        .args(case.run.split(' '))
+    let output = Sandbox::new()
+        .command(&case.run)
         .arg("--json")
         .args(plays_the_game.then_some("--ideal"))
-        .args(names_no_backend.then_some("--backend=ct-window,leaky-window"))
         .current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released/inputs"))
         .output()
         .unwrap();
@@ -118,7 +117,7 @@ fn case_breaks(case: &Case) -> Vec<String> {
 }
 
 fn answers_as_released(command: &str) {
-    let cases: Vec<Case> = include_str!("answers.jsonl")
+    let cases: Vec<Case> = include_str!("../released/answers.jsonl")
         .lines()
         .map(|line| serde_json::from_str::<Case>(line).unwrap())
         .filter(|case| case.run.starts_with(command))
