@@ -13,7 +13,6 @@ fn first_cell(text: &str) -> &str {
 }
 
 /// The text of a comment line.
-#[inline]
 pub(crate) fn comment(line: &str) -> Option<&str> {
     let line = trim(line);
     let Some(rest) = line.strip_prefix('#') else {

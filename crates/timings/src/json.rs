@@ -1,10 +1,8 @@
 //! JSON whose numbers keep their exact digits, and whose errors have their lines.
 
 use std::borrow::Cow;
-use std::fmt;
 
-use serde::de::{DeserializeSeed, MapAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, de};
 use serde_json::value::RawValue;
 
 use crate::error::{Result, refusal};
@@ -38,7 +36,6 @@ pub(crate) fn quote_bare_nan(text: &str) -> Cow<'_, str> {
 }
 
 /// A string's text, or the JSON of any other value.
-#[inline]
 pub(crate) fn string(json: &str) -> Cow<'_, str> {
     match json.as_bytes() {
         [b'"', inner @ .., _] if inner.iter().all(|&byte| byte != b'\\') => {
@@ -52,54 +49,83 @@ pub(crate) fn string(json: &str) -> Cow<'_, str> {
 
 /// Visits the members of an object that are no objects themselves: the dotted path of each, and its
 /// JSON. `path` is scratch space.
+///
+/// This is the inner loop of reading JSON lines, which took half as long again with a visitor of
+/// `serde_json`. So it only finds where each value ends, and leaves escapes, arrays and the words
+/// for an error to that library.
 pub(crate) fn leaves<'a>(
     text: &'a str,
     path: &mut String,
     visit: &mut impl FnMut(&str, &'a str),
 ) -> serde_json::Result<()> {
     path.clear();
-    let mut reader = serde_json::Deserializer::from_str(text);
-    Leaves { text, path, visit }.deserialize(&mut reader)?;
-    reader.end()
+    if after_object(text, path, visit, 0) == Some("") {
+        return Ok(());
+    }
+    serde_json::from_str::<&RawValue>(text)?;
+    Err(de::Error::custom("expected an object, of up to 128 levels"))
 }
 
-struct Leaves<'v, 'a, F> {
+/// Visits the object that starts `text`, at this `depth`, and gives what follows it.
+fn after_object<'a>(
     text: &'a str,
-    path: &'v mut String,
-    visit: &'v mut F,
-}
-
-impl<'a, F: FnMut(&str, &'a str)> DeserializeSeed<'a> for Leaves<'_, 'a, F> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'a>>(self, object: D) -> Result<(), D::Error> {
-        object.deserialize_map(self)
-    }
-}
-
-impl<'a, F: FnMut(&str, &'a str)> Visitor<'a> for Leaves<'_, 'a, F> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'a>>(self, mut members: A) -> Result<(), A::Error> {
-        let Self { text, path, visit } = self;
-        let outer = path.len();
-        while let Some(key) = members.next_key::<&RawValue>()?.map(RawValue::get) {
-            path.push_str(&string(key));
-            // A look at the value's first byte spares parsing it twice.
-            let mut after = text.as_bytes()[offset(key, text) + key.len()..].iter();
-            if after.find(|&&byte| byte != b':' && byte > b' ') == Some(&b'{') {
-                path.push('.');
-                members.next_value_seed(Leaves { text, path, visit })?;
-            } else {
-                visit(path, members.next_value::<&RawValue>()?.get());
-            }
-            path.truncate(outer);
+    path: &mut String,
+    visit: &mut impl FnMut(&str, &'a str),
+    depth: usize,
+) -> Option<&'a str> {
+    let (mut rest, outer) = (after(text, b'{').filter(|_| depth < 128)?, path.len());
+    while let Some(length) = quoted_length(rest) {
+        path.push_str(&string(&rest[..length]));
+        rest = after(&rest[length..], b':')?;
+        if rest.starts_with('{') {
+            path.push('.');
+            rest = after_object(rest, path, visit, depth + 1)?;
+        } else {
+            let (value, next) = rest.split_at(value_length(rest)?);
+            visit(path, value);
+            rest = next;
         }
-        Ok(())
+        path.truncate(outer);
+        match after(rest, b',') {
+            Some(next) => rest = next,
+            None => return after(rest, b'}'),
+        }
+    }
+    after(rest, b'}')
+}
+
+/// What follows a `mark` at the start of a text, without the white space around the mark.
+#[inline]
+fn after(text: &str, mark: u8) -> Option<&str> {
+    let rest = text.trim_ascii_start().strip_prefix(char::from(mark))?;
+    Some(rest.trim_ascii_start())
+}
+
+/// The length of the value that starts a text. A number or a word is checked where it is used.
+pub(crate) fn value_length(text: &str) -> Option<usize> {
+    match text.as_bytes().first()? {
+        b'"' => quoted_length(text),
+        b'[' | b'{' => {
+            let value = <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(text));
+            Some(value.ok()?.get().len())
+        }
+        _ => {
+            let is_inside = |byte: &u8| byte.is_ascii_alphanumeric() || b"+-.".contains(byte);
+            Some(text.bytes().take_while(is_inside).count()).filter(|&length| length > 0)
+        }
+    }
+}
+
+/// The length of the quoted run that starts a text, in which a backslash escapes the next byte.
+fn quoted_length(text: &str) -> Option<usize> {
+    let (bytes, mut at) = (text.as_bytes(), 1);
+    bytes.first().filter(|&&first| first == b'"')?;
+    loop {
+        at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)?;
+        match bytes[at] {
+            b'"' => return Some(at + 1),
+            _ => at += 2,
+        }
     }
 }
 
@@ -178,8 +204,8 @@ impl<'a> Node<'a> {
 
     /// The first element, if this is an array that has one.
     pub(crate) fn first(self) -> Option<Self> {
-        let mut elements = serde_json::Deserializer::from_str(self.json.strip_prefix('[')?);
-        Some(self.part(<&RawValue>::deserialize(&mut elements).ok()?.get()))
+        let rest = after(self.json, b'[')?;
+        Some(self.part(&rest[..value_length(rest)?]))
     }
 
     /// The elements of an array. One that doesn't exist has none.

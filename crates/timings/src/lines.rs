@@ -126,7 +126,6 @@ pub(crate) fn first_lines(start: &str) -> Result<(Vec<Line>, &str)> {
 }
 
 /// Whether a line is empty, or the fence that Markdown puts around a pasted file.
-#[inline]
 pub(crate) fn is_blank(line: &str) -> bool {
     let language = line.strip_prefix("```");
     trim(line).is_empty()

@@ -5,7 +5,6 @@ use crate::error::{Result, refuse};
 use crate::name::among;
 use crate::quantity::size_of_number;
 use crate::record::Record;
-use crate::text::quoted;
 
 /// What a table's columns mean. Each list of columns has spaces between the names, which match
 /// whatever their case and punctuation. A nested field also goes by the last part of its path.
@@ -214,9 +213,8 @@ fn k6_unit(metric: &str) -> Result<Option<SourceUnit>> {
         ws_session_duration ws_ping";
     let name = metric.to_ascii_lowercase();
     if among(COUNTS, &name) {
-        refuse!(PickSeries => "k6's {} is a count or a rate, not a time; pick a duration, such as \
-             `http_req_duration`",
-            quoted(metric)
+        refuse!(PickSeries =>
+            "k6's `{name}` is a count or a rate, not a time; pick one such as `http_req_duration`"
         );
     }
     Ok((name.starts_with("http_req_") || among(TIMES, &name)).then_some(Milliseconds))

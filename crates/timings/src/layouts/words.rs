@@ -1,11 +1,10 @@
 //! The fields of a line of a log. Spaces divide them, except in quotes, brackets, a JSON object, a
 //! duration such as `1s 200ms`, or one of nginx's lists such as `0.083, 0.539`.
 
-use serde::de::IgnoredAny;
-
 use super::fields::{Fields, Splitter};
 use super::json_records;
 use crate::duration::is_time_unit;
+use crate::json::value_length;
 use crate::name::{bare_unit, is_summary_label, names_time};
 use crate::quantity::{has_unit, is_numeric};
 
@@ -196,30 +195,14 @@ fn continuation(text: &str, end: usize, name: &str) -> Option<usize> {
 /// The length of the run in quotes or brackets, or of the JSON object, that starts `text`, or zero.
 #[inline]
 fn run_length(text: &str) -> usize {
-    let bytes = text.as_bytes();
-    let close = match bytes.first() {
-        Some(b'"') => closing_quote(bytes),
-        Some(b'[') => memchr::memchr(b']', &bytes[..bytes.len().min(BRACKET_BYTES)]),
-        Some(b'{') if is_json(text) => {
-            let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
-            let end = values.next().map(|one| one.map(|_| values.byte_offset()));
-            return end.and_then(Result::ok).unwrap_or(text.len());
-        }
+    let near = &text.as_bytes()[..text.len().min(BRACKET_BYTES)];
+    let length = match near {
+        [b'"', ..] => value_length(text),
+        [b'[', ..] => memchr::memchr(b']', near).map(|at| at + 1),
+        _ if is_json(text) => value_length(text).or(Some(text.len())),
         _ => None,
     };
-    close.map_or(0, |close| close + 1)
-}
-
-/// Where the quote is that closes the one at the start. A backslash escapes the byte after it.
-fn closing_quote(bytes: &[u8]) -> Option<usize> {
-    let mut at = 1;
-    loop {
-        at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)?;
-        match bytes[at] {
-            b'"' => return Some(at),
-            _ => at += 2,
-        }
-    }
+    length.unwrap_or(0)
 }
 
 fn is_json(text: &str) -> bool {

@@ -170,3 +170,26 @@ fn a_bare_number_does_not_outrank_one_with_a_key() {
     let other_key = "107,rt=55\n109,rt=43\n108,db=4\n";
     assert_noted(&series(other_key, "ns", "rt").notes, "1 row, from line 3");
 }
+
+#[test]
+fn a_json_line_is_read_whole_or_refused() {
+    let file = |line: &str| format!("{{\"took_ns\": 5}}\n{line}\n");
+    for line in [
+        r#"{ "a" : [1, {"took_ns": 9}, "]"] , "b" : { } , "took_ns" : 7 }"#,
+        r#"{"a": "\\", "b": "\"}", "c": {"d": {"e": null}}, "took_ns": 0.7e+1}"#,
+        r#"{"ratio": NaN, "took_ns": 7}"#,
+    ] {
+        assert_eq!(values(file(line), "", "took_ns"), [5, 7], "{line}");
+    }
+    for line in [
+        r#"{"a": 1{"took_ns": 7}"#,
+        r#"{"a": "cut{"took_ns": 7}"#,
+        r#"{"took_ns": 7}{"took_ns": 900}"#,
+        r#"{"took_ns": 7 900}"#,
+        r#"{"took_ns": 1,900}"#,
+        r#"{"took_ns": }"#,
+        &("{\"a\":".repeat(200) + "7" + &"}".repeat(200)),
+    ] {
+        refused(file(line), "", "took_ns", "line 2: the JSON breaks");
+    }
+}

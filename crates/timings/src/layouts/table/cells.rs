@@ -23,18 +23,13 @@ pub(crate) enum Delimiter {
 /// stand before a quote, and an unclosed quote is an error where it would swallow the later rows.
 pub(super) struct CellParser {
     delimiter: Delimiter,
-    parser: Reader,
+    /// Built when a row first needs it.
+    parser: Option<Reader>,
 }
 
 impl CellParser {
     pub(super) fn new(delimiter: Delimiter) -> Self {
-        let byte = match delimiter {
-            // No UTF-8 holds this byte.
-            Delimiter::None => 0xFF,
-            Delimiter::Byte(byte) => byte,
-            Delimiter::Spaces => b' ',
-        };
-        let parser = ReaderBuilder::new().delimiter(byte).build();
+        let parser = None;
         Self { delimiter, parser }
     }
 
@@ -73,6 +68,14 @@ impl CellParser {
 
     /// Writes the cells to the row's text, with a space between them.
     fn parse(&mut self, lines: &mut Lines, row: &mut Record) -> Result<()> {
+        let byte = match self.delimiter {
+            // No UTF-8 holds this byte.
+            Delimiter::None => 0xFF,
+            Delimiter::Byte(byte) => byte,
+            Delimiter::Spaces => b' ',
+        };
+        let build = || ReaderBuilder::new().delimiter(byte).build();
+        let parser = self.parser.get_or_insert_with(build);
         let (mut bytes, mut start, mut end) = (std::mem::take(&mut row.text).into_bytes(), 0, 0);
         loop {
             let line = lines.line().trim_end_matches(' ').as_bytes();
@@ -82,7 +85,7 @@ impl CellParser {
                     while start == end && input[0] == b' ' {
                         input = &input[1..];
                     }
-                    let (result, read, written) = self.parser.read_field(input, &mut bytes[end..]);
+                    let (result, read, written) = parser.read_field(input, &mut bytes[end..]);
                     (input, end) = (&input[read..], end + written);
                     if let ReadFieldResult::Field { record_end } = result {
                         row.places.push(start..end);
