@@ -109,16 +109,17 @@ impl<'a> Lines<'a> {
 /// A line with its number.
 pub(crate) type Line = (u64, String);
 
-/// The first lines of a file that are no comments, and its text up to the last of them. A limit is
-/// an error only if it leaves none.
+/// The first lines of a file that are no comments, and its text as far as they were read. A limit
+/// is an error only if it leaves none.
 pub(crate) fn first_lines(start: &str) -> Result<(Vec<Line>, &str)> {
     let (mut lines, mut found, mut end) = (Lines::new(start.as_bytes()), Vec::new(), 0);
     while found.len() < HEAD_ROWS {
         match lines.advance() {
             Ok(true) if comment(lines.line()).is_some() => continue,
             Ok(true) => found.push((lines.number(), lines.line().to_owned())),
+            Ok(false) => return Ok((found, start)),
             Err(error) if found.is_empty() => return Err(error),
-            _ => break,
+            Err(_) => break,
         }
         end = lines.bytes as usize;
     }

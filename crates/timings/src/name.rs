@@ -32,7 +32,7 @@ const CLOCK: &str = "timestamp stamp ts date datetime epoch unix start started b
 const BOOKKEEPING: &str = "id index idx i n no nr num number seq row run trial iteration iter \
     iterations iters round rep repeat sample count status code exit thread threads pid seed bits \
     unnamed year";
-const FOREIGN_UNIT: &str = "ps picoseconds mins minute minutes h hr hours days";
+const FOREIGN_UNIT: &str = "ps picoseconds min mins minute minutes h hr hours days";
 /// Words that make another unit of the one that follows them.
 const FACTOR: &str = "k m g kilo mega giga pico centi deci tens hundreds thousand thousands \
     million millions billion billions tenths hundredths thousandths";
@@ -238,11 +238,9 @@ pub(crate) fn is_word(text: &str) -> bool {
 
 /// Whether a cell is a unit of anything that benchmarks report: `ms`, `ns/iter`, `MB/s`, `kB`.
 pub(crate) fn is_any_unit(cell: &str) -> bool {
-    let role = || Heading::of(cell).role;
-    bare_unit(cell).is_some()
-        || among(FOREIGN_UNIT, cell)
-        || cell == "min"
-        || matches!(role(), Role::Throughput | Role::Size | Role::Average)
+    let role = Heading::of(cell).role;
+    let is_other = matches!(role, Role::Throughput | Role::Size | Role::Average);
+    is_other || among(FOREIGN_UNIT, cell) || bare_unit(cell).is_some()
 }
 
 /// Whether a name only says which part of an operation was timed, as `rt` and `db_ms` do.

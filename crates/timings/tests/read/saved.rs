@@ -395,3 +395,10 @@ fn a_gzipped_file_is_read_whole_or_refused() {
     damaged[packed.len() - 6] ^= 1;
     refused(damaged, "", "", "damaged");
 }
+
+#[test]
+fn the_lines_of_a_quoted_cell_are_never_rows() {
+    let file = |cell: &str| format!("time_ns,note,ok\n7,\"{cell}\",true\n");
+    assert_eq!(values(file("a 2\n# 3"), "", ""), [7]);
+    refused(file(&"a 2\n".repeat(1200)), "ns", "", "line 2: a quote");
+}

@@ -21,22 +21,23 @@ use crate::text::quoted;
 pub(super) fn find(start: &str, first: &[Line], expects_columns: bool) -> Result<Shape> {
     // Rarer characters come first, since a comma or a space may be part of a number.
     let by_byte = b"\t;|,".map(|byte| Shape::under(Delimiter::Byte(byte), start));
-    let mut faults = by_byte.iter().filter_map(|tried| tried.as_ref().err());
-    let fault = faults.next().cloned();
-    let by_spaces = Shape::under(Delimiter::Spaces, start);
-    let shapes = by_byte.into_iter().chain([by_spaces]).flatten().flatten();
+    let fault = by_byte.iter().find_map(|own| own.as_ref().err()).cloned();
+    let spaced = Shape::under(Delimiter::Spaces, start);
+    let shapes = by_byte.into_iter().chain([spaced]).flatten().flatten();
     // A header may show the delimiter though most rows are bad, but prose has spaces too.
-    let is_shown = |shape: &Shape| shape.delimiter != Delimiter::Spaces && shape.fits_header();
-    let tables = shapes.filter(|shape| is_divided(shape) || is_shown(shape));
+    let is_spaced = |shape: &Shape| shape.delimiter == Delimiter::Spaces;
+    let tables = shapes.filter(|own| is_divided(own) || (!is_spaced(own) && own.fits_header()));
     // `1 3,4` is divided by its space: at the comma, its first cell would be no number.
     let table = tables.min_by_key(|shape| {
         let is_all_numbers = shape.rows.iter().flat_map(Record::filled).all(is_numeric);
         (!is_divided(shape), !shape.fits_header(), !is_all_numbers)
     });
-    match (table, Shape::under(Delimiter::None, start)) {
-        (Some(table), Ok(Some(list))) => table_or_list(table, list, expects_columns),
-        (Some(table), _) => Ok(table),
-        (None, list) => list?.ok_or_else(|| fault.unwrap_or_else(|| nothing_numeric(first))),
+    match (table, fault, Shape::under(Delimiter::None, start)) {
+        // The words of a cell whose quote is not closed must not pass for a table of their own.
+        (table, Some(fault), _) if table.as_ref().is_none_or(is_spaced) => Err(fault),
+        (Some(table), _, Ok(Some(list))) => table_or_list(table, list, expects_columns),
+        (Some(table), ..) => Ok(table),
+        (None, _, list) => list?.ok_or_else(|| nothing_numeric(first)),
     }
 }
 
@@ -92,7 +93,7 @@ fn table_or_list(table: Shape, list: Shape, expects_columns: bool) -> Result<Sha
 
 /// Explains a file with no number in it, by a line that starts like one, if any.
 fn nothing_numeric(first: &[Line]) -> crate::Error {
-    let mut lines = first.iter().map(|(line, text)| (*line, unquote(text)));
-    let found = lines.find(|(_, text)| text.starts_with(char::is_numeric));
-    found.map_or_else(no_timings, |(line, text)| unreadable(text).at(line))
+    let is_near = |(_, text): &&Line| unquote(text).starts_with(char::is_numeric);
+    let explain = |(line, text): &Line| unreadable(unquote(text)).at(*line);
+    first.iter().find(is_near).map_or_else(no_timings, explain)
 }

@@ -42,8 +42,8 @@ impl Shape {
             return outcome.map(|()| None);
         };
         let width = usual(rows[first..].iter().map(Record::width));
-        let firsts = rows.iter().map(|row| row.cell(0));
-        let firsts = Vec::from_iter(firsts.filter(|cell| is_numeric(cell)));
+        let mut firsts = Vec::from_iter(rows.iter().map(|row| row.cell(0)));
+        firsts.retain(|cell| is_numeric(cell));
         let is_numbered = width > 1 && firsts.len() * 2 > rows.len() - first && counts_up(firsts);
         let top = preamble_length(&rows, first, &numeric, width);
         let below = rows[top..rows.len() - 1].iter();
