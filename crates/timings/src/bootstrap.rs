@@ -67,13 +67,10 @@ impl Resampler {
         }
         let total: u128 = values.iter().map(|&value| u128::from(value)).sum();
         let mean = total as f64 / count as f64;
-        let mut sums = Vec::with_capacity(count + 1);
-        let mut sum = 0.0;
-        sums.push(sum);
-        sums.extend(values.iter().map(|&value| {
-            sum += value as f64 - mean;
-            sum
-        }));
+        let mut sums = vec![0.0; count + 1];
+        for (index, &value) in values.iter().enumerate() {
+            sums[index + 1] = sums[index] + (value as f64 - mean);
+        }
         // Shorter blocks cut more bursts in two, and so make the interval too narrow.
         let block = (count.isqrt() * 3 / 2)
             .min(count / 2)

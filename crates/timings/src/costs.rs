@@ -63,10 +63,10 @@ impl Costs {
             Vec::from_iter(values.filter_map(|(class, &value)| Some((class?, round(value)))))
         };
         let is_whole = |value: &FineCost| value.thousandths().is_multiple_of(1000);
-        let (observations, are_whole) =
-            (observe(FineCost::rounded), self.values.iter().all(is_whole));
-        let averages = self.batched.as_ref().map(Batched::to_string);
-        self.notes.extend(averages);
+        let are_whole = self.values.iter().all(is_whole);
+        let observations = observe(FineCost::rounded);
+        self.notes
+            .extend(self.batched.iter().map(Batched::to_string));
         Ok(TwoClasses {
             unit: self.unit.unit(),
             names: names.map(|name| printable(name).into_owned()),

@@ -23,10 +23,9 @@ fn content(text: &str) -> &str {
 /// Whether a file starts as JSON does, and not as a title `[run 1]` or a log `[1740909600] GET`.
 pub(crate) fn starts(text: &str) -> bool {
     let nested = regex!(r#"^\s*(\{\s*["}]|\[\s*["{\[\]])"#);
-    let numbers =
-        regex!(r"^\s*\[\s*-?[0-9.]+([eE][-+]?[0-9]+)?\s*(,[^\]]*)?(\][ \t]*([\r\n]|$)|$)");
+    let list = regex!(r"^\s*\[\s*-?[\d.]+([eE][-+]?\d+)?\s*(,[^\]]*)?(\][ \t]*([\r\n]|$)|$)");
     let text = content(text);
-    nested.is_match(text) || numbers.is_match(text)
+    nested.is_match(text) || list.is_match(text)
 }
 
 /// Puts quotes round the members that are a bare `NaN` or `Infinity`, which Google Benchmark and

@@ -281,11 +281,14 @@ pub(crate) fn is_failure(cell: &str) -> bool {
 
 /// Whether a row that starts with this cell sums up other rows.
 pub(crate) fn is_summary_label(cell: &str) -> bool {
-    const STARTS: [&str; 21] = [
-        "total", "totals", "subtotal", "grand", "sum", "mean", "average", "avg", "median", "min",
-        "max", "minimum", "maximum", "stddev", "stdev", "std", "count", "p50", "p90", "p95", "p99",
+    const STARTS: [&str; 6] = ["total", "subtotal", "grand", "mean", "average", "median"];
+    const LABELS: [&str; 15] = [
+        "totals", "sum", "avg", "min", "max", "minimum", "maximum", "stddev", "stdev", "std",
+        "count", "p50", "p90", "p95", "p99",
     ];
-    let first = cell.split(' ').next().unwrap_or(cell);
+    let (first, rest) = cell.split_once(' ').unwrap_or((cell, ""));
     let first = first.trim_end_matches([':', '.']);
-    STARTS.iter().any(|start| start.eq_ignore_ascii_case(first))
+    let is_first = |word: &&str| word.eq_ignore_ascii_case(first);
+    STARTS.iter().any(is_first)
+        || (LABELS.iter().any(is_first) && (rest.is_empty() || is_measure(rest)))
 }

@@ -152,15 +152,13 @@ pub(super) fn without_colours(line: &str) -> Cow<'_, str> {
     }
 }
 
-/// Takes an entry, with its line, and says whether it was more than a comment.
-pub(super) type Take<'a> = &'a mut dyn FnMut(u64, &str) -> Result<bool>;
-
-/// Opens a log whose entries a new `splitter` reads. `entries` gives them all, from the `first`.
+/// Opens a log whose entries a new `splitter` reads. `entries` gives them all, from the `first`,
+/// each with its line, and is told whether it was more than a comment.
 pub(super) fn open<'a>(
     layout: &'static str,
     splitter: &dyn Fn() -> Splitter,
     first: &[Line],
-    entries: impl FnOnce(Take) -> Result<()> + 'a,
+    entries: impl FnOnce(&mut dyn FnMut(u64, &str) -> Result<bool>) -> Result<()> + 'a,
 ) -> Contents<'a> {
     let (mut fields, records) = Fields::learn(splitter, first);
     let (names, mut split, mut is_late) = (fields.names.clone(), splitter(), false);

@@ -33,10 +33,8 @@ pub(crate) fn classes(head: Head, reader: Reader, options: &Options) -> Result<T
     let (mixed, notes) = (found.mixed.iter().take(1), &mut costs.notes);
     notes.extend(mixed.chain(&found.routes).map(|seen| seen.pooled(columns)));
     if let Some(class) = class.filter(|class| is_guess && !columns.labels.contains(class)) {
-        notes.push(format!(
-            "{} was taken for the classes",
-            columns.quoted(class)
-        ));
+        let name = columns.quoted(class);
+        notes.push(format!("{name} was taken for the classes"));
     }
     let is_all_zero = matches!(&found.classes.names[..], [one] if size_of_number(one) == Some(0.0));
     if columns.format.alternates && is_all_zero {
@@ -58,10 +56,8 @@ pub(crate) fn classes(head: Head, reader: Reader, options: &Options) -> Result<T
     };
     let sides = found.places.iter().map(side);
     if let others @ 1.. = sides.clone().filter(Option::is_none).count() as u64 {
-        costs.notes.push(format!(
-            "left out {} of other classes",
-            counted(others, "row")
-        ));
+        let rows = counted(others, "row");
+        notes.push(format!("left out {rows} of other classes"));
     }
     let names = places.map(|at| match class {
         Some(_) => found.classes.names[at].as_str(),

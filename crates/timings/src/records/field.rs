@@ -84,9 +84,9 @@ impl Columns {
     /// The field that the user names. `remedy` is the option that names it.
     pub(super) fn field(&self, name: &str, remedy: Remedy) -> Result<Field> {
         let column = self.choices().find(name).map_err(|e| e.asking(remedy));
-        let is_status =
-            |&at: &usize| self.keys[at].contains("status") || self.keys[at].ends_with("code");
-        let status = self.outcomes().iter().map(|own| own.0).find(is_status);
+        let is_status = |key: &str| key.contains("status") || key.ends_with("code");
+        let mut outcomes = self.outcomes().into_iter().map(|(column, _)| column);
+        let status = outcomes.find(|&column| is_status(&self.keys[column]));
         let found = match (&*name.to_ascii_lowercase(), self.path()) {
             ("path", Some(path)) => Some(path),
             ("method", _) => self.method(),

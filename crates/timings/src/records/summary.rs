@@ -16,11 +16,8 @@ const COUNTED: &str = "n num number of total size iteration iter sample request 
     run rep measurement inner";
 
 pub(super) fn refuse_summary(columns: &Columns) -> Result<()> {
-    let is_measure = |&column: &usize| {
-        let is_other =
-            columns.role(column) == Role::Bookkeeping || columns.labels.contains(&column);
-        !is_other && columns.is_numeric(column)
-    };
+    let is_key = |at| columns.role(at) == Role::Bookkeeping || columns.labels.contains(&at);
+    let is_measure = |&column: &usize| !is_key(column) && columns.is_numeric(column);
     // A few are enough to compare with, which bounds the work on a wide table.
     let measures = Vec::from_iter(columns.all().filter(is_measure).take(16));
     // A known tool writes single operations, but for JMeter where it counts several in a row.

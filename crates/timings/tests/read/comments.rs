@@ -123,7 +123,14 @@ fn among_the_rows_a_mark_with_no_space_may_be_a_value() {
         let program = read_lines(format!("5ns\n{value}\n6ns\n").as_bytes(), None);
         assert_eq!(program.unwrap_err().line(), Some(2), "{value}");
     }
-    for comment in ["#pause", "#Second half", "#-----", "#N=2", "#\n# pause\n#"] {
+    for comment in [
+        "#pause",
+        "#Second half",
+        "#-----",
+        "#Time",
+        "#N=2",
+        "#\n# pause\n#",
+    ] {
         let read = series(format!("Time\n5\n{comment}\n6\n"), "ns", "");
         assert_eq!(read.samples.values(), [5, 6], "{comment}");
         assert_noted(&read.notes, "comments among the data");

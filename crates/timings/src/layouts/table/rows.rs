@@ -129,7 +129,7 @@ fn check_comment(shape: &Shape, text: &str, rest: &str, is_late: bool) -> Result
              comment, start it with `# `",
             quoted(text)
         );
-    } else if is_late && is_value && text != "#" {
+    } else if is_late && is_value && text != "#" && rest != shape.names[0] {
         return Err(unreadable(text));
     }
     Ok(())

@@ -52,8 +52,14 @@ impl Shape {
         let mut preamble_end = titles.last().map_or(0, |row| row.line);
         let subheads = titles.split_off(top);
 
-        // A lone cell above several columns is a title.
-        let mut header = titles.pop_if(|row| row.width() > 1 || width == 1);
+        // A lone cell above several columns is a title, but R and pandas put no name above their
+        // row numbers. Between commas, the cell that has none may be a decimal one.
+        let is_index = is_numbered && delimiter != Delimiter::Byte(b',');
+        let is_short = |row: &Record| is_index && row.len() + 1 == width && names_timings(row);
+        let mut header = titles.pop_if(|row| row.width() > 1 || width == 1 || is_short(row));
+        if let Some(row) = header.as_mut().filter(|row| is_short(row)) {
+            row.places.insert(0, 0..0);
+        }
         let mut notes = Vec::new();
         if let Some(first) = titles.first() {
             let (count, line) = (counted(titles.len() as u64, "line"), first.line);
