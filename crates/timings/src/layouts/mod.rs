@@ -99,7 +99,10 @@ pub(crate) fn open<'a>(
     }
     // A table's cells may hold `bits=2048`, or a line of a log.
     let shape = table::find(start, first, expects_columns);
-    if !shape.as_ref().is_ok_and(Shape::fits_header) {
+    // What clients send may divide a log's lines alike, but its first line is no header.
+    let is_entry = |name: &String| name.contains(' ') && name.contains([':', '=']);
+    let is_table = |shape: &Shape| shape.fits_header() && !shape.names.iter().any(is_entry);
+    if !shape.as_ref().is_ok_and(is_table) {
         if let Some(regex) = pattern::of_server(first) {
             return log("access log", &|| pattern::splitter(regex, None), lines);
         }

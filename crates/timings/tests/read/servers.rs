@@ -199,6 +199,12 @@ fn a_client_cannot_choose_the_layout() {
         let file = signed(&["5ms", "6ms"]) + &signed(&["7ms"]).replace("probe", agent);
         assert_eq!(ms(&series(file, "", "")), [5, 6, 7]);
     }
+    // Under a semicolon, the first line would be a header and the others rows.
+    let file = haproxy("0/0/0/1/45 200", "GET /;a;b") + &haproxy("0/0/0/1/46 200", "GET /;9;b");
+    assert_eq!(ms(&series(file, "ms", "")), [45, 46]);
+    let agents = ["5ms", "6ms"].map(|time| signed(&[time]));
+    let file = agents[0].replace("probe", "a;b;c") + &agents[1].replace("probe", "a;9ms;c");
+    assert_eq!(ms(&series(file, "", "")), [5, 6]);
 }
 
 #[test]
