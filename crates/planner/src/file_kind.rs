@@ -25,7 +25,7 @@ pub enum Kind {
     Page,
     /// An SVG or PNG picture.
     Picture,
-    /// Timings or other rows of numbers, by the first fields of the file. A later release may add
+    /// Timings, a log or other rows with numbers, by the first fields of the file. A later release may add
     /// columns after those.
     Rows(String),
     /// Anything else that is no text, such as an archive, a spreadsheet or a key in DER.
@@ -81,24 +81,28 @@ impl Kind {
 
     fn of_lines(text: &str) -> Self {
         let lines = text.lines().map(str::trim);
-        let mut lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
-        let [first, second] = [(); 2].map(|()| lines.next().unwrap_or_default());
+        let lines = Vec::from_iter(lines.filter(|line| !line.is_empty() && !line.starts_with('#')));
+        let first = lines.first().copied().unwrap_or_default();
         let assigns = first.split_once('=');
-        // A sentence has more spaces than separators, and a row doesn't.
-        let is_row = second.contains(|c: char| c.is_ascii_digit())
-            && second.matches(' ').count() <= second.matches([',', ';', '\t']).count();
-        // Each line of a list of times starts with a number, and so does each of many logs.
-        let is_list = [first, second]
-            .into_iter()
-            .chain(lines)
-            .all(|line| line.starts_with(|c: char| c.is_ascii_digit()));
+        // Every text that ctopt writes starts with a paragraph of sentences, one to a line.
+        let mut opening = text
+            .trim()
+            .lines()
+            .map(str::trim)
+            .take_while(|line| !line.is_empty());
+        let is_prose = opening.all(|line| line.ends_with('.') && !line.starts_with('#'));
+        let with_figures = lines
+            .iter()
+            .filter(|line| line.contains(|c: char| c.is_ascii_digit()))
+            .count();
+        let is_rows = !is_prose && lines.len() > 1 && 3 * with_figures >= lines.len();
         if text.lines().any(|line| line.starts_with("-----begin ")) {
             Self::Pem
         } else if first.starts_with('[')
             || assigns.is_some_and(|(key, _)| !key.trim().contains(' '))
         {
             Self::Data
-        } else if is_row || is_list {
+        } else if is_rows {
             Self::Rows(Vec::from_iter(first.split(',').take(4)).join(","))
         } else {
             Self::Other
@@ -167,6 +171,14 @@ mod tests {
                 Kind::Rows("class, time".to_owned()),
             ),
             ("1.5 ms\n1.7 ms\n", Kind::Rows("1.5 ms".to_owned())),
+            (
+                "Started GET /\nParameters: none\nCompleted in 5ms\n",
+                Kind::Rows("started get /".to_owned()),
+            ),
+            (
+                "Timings\n\n| op | ms |\n|---|---|\n| sign | 5 |\n| sign | 6 |\n",
+                Kind::Rows("timings".to_owned()),
+            ),
             ("2 machines serve it.\nThat is all.\n", Kind::Other),
             (
                 "Deploy ct-window.\n\n  Key   2,048 bits, t = 1\n",

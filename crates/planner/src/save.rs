@@ -9,6 +9,7 @@ use ctopt_formats::Document;
 
 use crate::error::{Error, Result, bad_input, refuse};
 pub use crate::file_kind::Kind;
+use crate::files::is_dash;
 use crate::limits::Mebibytes;
 use ctopt_formats::show::shown;
 
@@ -24,7 +25,11 @@ pub fn check(path: &Path, inputs: &[PathBuf]) -> Result<()> {
     if is_special(path) {
         return Ok(());
     }
-    if inputs.iter().any(|input| is_same(input, path)) {
+    let is_read = |input: &PathBuf| match is_dash(input) {
+        true => is_same(Path::new("/dev/stdin"), path),
+        false => is_same(input, path),
+    };
+    if inputs.iter().any(is_read) {
         refuse!(
             "{} is an input of this command; write to another file",
             shown(path)

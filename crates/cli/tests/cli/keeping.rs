@@ -44,6 +44,18 @@ fn no_output_replaces_an_input_under_any_name() {
 }
 
 #[test]
+fn no_output_replaces_the_file_on_standard_input() {
+    let sandbox = Sandbox::new();
+    sandbox.write("kept", "5\n");
+    let mut command = sandbox.command("bucket - --unit ms -b 1 --out kept");
+    let output = command
+        .stdin(std::fs::File::open(sandbox.path("kept")).unwrap())
+        .output();
+    assert!(String::from_utf8_lossy(&output.unwrap().stderr).contains("is an input"));
+    assert_eq!(sandbox.read("kept"), "5\n");
+}
+
+#[test]
 fn no_output_replaces_a_ledger_or_a_file_of_another_kind() {
     let sandbox = crate::ledger::with_plan(|_| {});
     let costs = table(&[cell("ct", 2048, 9)]).to_string();
@@ -112,7 +124,8 @@ fn no_output_replaces_a_ledger_or_a_file_of_another_kind() {
 fn no_output_replaces_timings_or_a_file_that_is_not_text() {
     let sandbox = Sandbox::with_cells(&[cell("ct", 2048, 9)]);
     let sweep = format!("sweep {THREAT} --costs costs.json --vary access-rate --points 2");
-    let kept: [&[u8]; 5] = [
+    let kept: [&[u8]; 6] = [
+        b"Started GET \"/\" for 10.0.0.1\nCompleted 200 OK in 5ms\n",
         b"value\n5\n6\n",
         b"5 ms\n6 ms\n",
         b"10.0.0.1 - - \"GET / HTTP/1.1\" 200 0.005\n10.0.0.2 - - \"GET / HTTP/1.1\" 200 0.006\n",
