@@ -75,6 +75,16 @@ impl FromStr for Condition {
 #[derive(Clone, Debug)]
 pub struct Pattern(pub(crate) Regex);
 
+impl Pattern {
+    /// Whether the pattern is found in a line by none of its named groups. That is how the user
+    /// says that the line is no request.
+    pub(crate) fn dismisses(&self, line: &str) -> bool {
+        let mut names = self.0.capture_names().flatten();
+        let found = self.0.captures(line);
+        found.is_some_and(|found| names.all(|name| found.name(name).is_none()))
+    }
+}
+
 impl FromStr for Pattern {
     type Err = Error;
 

@@ -33,9 +33,20 @@ pub(crate) fn parse(text: &str) -> Option<Quantity> {
     })
 }
 
-/// Whether a word is a unit of time that can follow a number, even one that we then refuse.
-pub(crate) fn is_time_unit(word: &str) -> bool {
-    length_of(word).is_some() || matches!(word, "d" | "day" | "days" | "ps")
+/// The unit that starts a text, even one that we then refuse. Any punctuation may follow it, but
+/// `ms=3`, `us-east`, `m.example.com` and the label in `ms: 3` are other words.
+pub(crate) fn leading_unit(text: &str) -> Option<&str> {
+    let length = text.find(|c: char| !c.is_alphanumeric() && c != '\u{FFFD}');
+    let (word, rest) = text.split_at(length.unwrap_or(text.len()));
+    let is_other_word = match rest.as_bytes() {
+        [b'=', ..] | [b':', b' ', b'0'..=b'9', ..] => true,
+        [b'-' | b'_' | b'.' | b'@' | b':', next, ..] => next.is_ascii_alphanumeric(),
+        _ => false,
+    };
+    let is_unit = SourceUnit::spelled(word).is_some()
+        || length_of(word).is_some()
+        || matches!(word, "d" | "day" | "days" | "ps");
+    (is_unit && !is_other_word).then_some(word)
 }
 
 /// How many steps a unit is long, and the unit in which a duration that ends with it counts.

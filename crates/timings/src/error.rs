@@ -40,6 +40,8 @@ pub struct Error {
     /// The text of the line at fault, where the message alone would not show what it looks like.
     shown: Option<String>,
     remedy: Option<Remedy>,
+    /// Whether a value was found and is itself in doubt, so that no other layout would help.
+    pub(crate) is_of_value: bool,
 }
 
 impl Error {
@@ -50,6 +52,7 @@ impl Error {
             message,
             shown: None,
             remedy: None,
+            is_of_value: false,
         }
     }
 

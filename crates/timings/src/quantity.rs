@@ -135,14 +135,16 @@ pub(crate) fn convert(number: Decimal, unit: SourceUnit, text: &str) -> Result<F
 /// Refuses a number such as `1,234`, giving the two ways to write it plainly.
 pub(crate) fn ambiguous(text: &str) -> Error {
     let (number, _) = split_unit(text);
-    refusal!(
+    let mut error = refusal!(
         "{} is ambiguous: nothing settles whether its {} separates thousands or decimals; write \
          it as {} or as {}",
         quoted(text),
         if text.contains(',') { "comma" } else { "point" },
         quoted(&number.replace([',', '.'], "")),
         quoted(&format!("{}0", number.replace(',', "."))),
-    )
+    );
+    error.is_of_value = true;
+    error
 }
 
 /// One cost, from [`parse_cost`].

@@ -91,6 +91,7 @@ fn open<T>(
 /// the error.
 fn ask_for_pattern(error: Error, first: &[Line]) -> Error {
     let line = match (error.line(), error.remedy()) {
+        _ if error.is_of_value => return error,
         (Some(line), None) => first.iter().find(|(number, _)| *number == line),
         _ if error == no_timings() => first.get(first.len() / 2),
         _ => return error,

@@ -27,7 +27,7 @@ pub(super) struct Fields {
     /// Whether a new key gets a column, and whether a field with no key does.
     learns_keys: bool,
     learns_unkeyed: bool,
-    record: Record,
+    pub record: Record,
     /// The address of the entry, of which the record's text starts with a copy.
     entry: std::ops::Range<usize>,
     unkeyed_seen: usize,
@@ -153,7 +153,7 @@ pub(super) fn without_colours(line: &str) -> Cow<'_, str> {
 }
 
 /// Opens a log whose entries a new `splitter` reads. `entries` gives them all, from the `first`,
-/// each with its line, and is told whether it was more than a comment.
+/// each with its line, and is told whether it held anything but a comment.
 pub(super) fn open<'a>(
     layout: &'static str,
     splitter: &dyn Fn() -> Splitter,
@@ -170,9 +170,9 @@ pub(super) fn open<'a>(
             }
             is_late = true;
             let record = fields.read(&mut split, line, entry);
-            let taken = record.and_then(|record| record.map_or(Ok(()), |own| visitor.record(own)));
-            taken.map_err(|error| error.at(line).showing(entry))?;
-            Ok(true)
+            let taken = record.and_then(|record| record.map(|own| visitor.record(own)).transpose());
+            let taken = taken.map_err(|error| error.at(line).showing(entry))?;
+            Ok(taken.is_some() || !entry.is_empty())
         })?;
         Ok(Vec::new())
     };

@@ -7,6 +7,7 @@ mod fields;
 pub(crate) mod json_records;
 mod labelled;
 mod pattern;
+mod rails;
 mod table;
 mod words;
 
@@ -59,6 +60,7 @@ fn open_log<'a>(
                 lines.found_data();
             }
         }
+        while layout == RAILS && take(lines.number(), "")? {}
         Ok(())
     })
 }
@@ -106,8 +108,8 @@ pub(crate) fn open<'a>(
         if let Some(regex) = pattern::of_server(first) {
             return log("access log", &|| pattern::splitter(regex, None), lines);
         }
-        if pattern::is_rails(first) {
-            return log(RAILS, &pattern::rails_splitter, lines);
+        if rails::is_rails(first) {
+            return log(RAILS, &rails::splitter, lines);
         }
         let has_cells =
             shape.as_ref().is_ok_and(Shape::has_commas) && most(first, words::has_cells);

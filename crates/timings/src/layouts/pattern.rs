@@ -1,16 +1,13 @@
 //! Lines that a regular expression divides into fields: the user's own, or that of a known server.
 
-use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use regex::Regex;
 
 use super::fields::{Splitter, without_colours};
 use crate::error::refuse;
-use crate::limits;
 use crate::lines::Line;
 use crate::name::names_time;
-use crate::text::regex;
 
 /// For each server, a text that is in all of its lines, which spares compiling the expression for
 /// other files, and the expression. What the groups mean is in `formats::tables`. They keep the
@@ -53,7 +50,7 @@ pub(super) fn of_server(first: &[Line]) -> Option<&'static Regex> {
 
 /// Whether some of the first lines fit. A few among another server's requests don't count, as a
 /// client may have sent their text in a header.
-fn is_found(marker: &str, regex: impl Fn() -> &'static Regex, first: &[Line]) -> bool {
+pub(super) fn is_found(marker: &str, regex: impl Fn() -> &'static Regex, first: &[Line]) -> bool {
     let with = |text| first.iter().filter(move |(_, line)| line.contains(text));
     let fitting = with(marker).filter(|(_, line)| regex().is_match(&without_colours(line)));
     fitting.count() * 2 >= with(" HTTP/").count().max(1)
@@ -66,84 +63,28 @@ pub(super) fn time_group(regex: &Regex) -> Option<&str> {
 }
 
 /// Divides lines by an expression. If the group of the `time` is given, a line is refused whose time
-/// it misses or cuts. Such a time is in another form than the usual ones, and so is likely slow.
+/// it misses. Such a time is in another form than the usual ones, and so is likely slow.
 pub(super) fn splitter(regex: &Regex, time: Option<&str>) -> Splitter {
     // What leads up to the time, if that is a pattern of its own, and then any number.
     let source = regex.as_str().replace("(?P<", "(?<");
     let end = time.and_then(|name| source.find(&format!("(?<{name}>")).filter(|&end| end > 2));
-    let time = time.and_then(|_| regex.capture_names().position(|name| name == time));
     let lead = end.and_then(|end| Regex::new(&format!(r"{}\d", &source[..end])).ok());
     let (regex, mut groups) = (regex.clone(), regex.capture_locations());
     Box::new(move |line, fields| {
-        let is_cut = |(start, end): (usize, usize)| {
-            let (before, after) = (&line[..start], &line[end..]);
-            let before = before.strip_suffix(['.', 'm', 's']).unwrap_or(before);
-            let after = after.strip_prefix(['.', 'm']).unwrap_or(after);
-            before.ends_with(char::is_numeric) || after.starts_with(char::is_numeric)
-        };
-        let is_missed = match regex.captures_read(&mut groups, line) {
-            Some(_) => time.and_then(|time| groups.get(time)).is_some_and(is_cut),
-            None if lead.as_ref().is_some_and(|lead| lead.is_match(line)) => true,
-            None => return Ok(true),
-        };
-        if is_missed {
-            refuse!(
-                "the pattern misses this line's time, or takes only a part of it; let the group \
-                 take the whole time with its unit, and pick lines by conditions on other groups"
-            );
+        if regex.captures_read(&mut groups, line).is_none() {
+            if lead.as_ref().is_some_and(|lead| lead.is_match(line)) {
+                refuse!(
+                    "the pattern misses this line's time; let the group take the whole time with \
+                     its unit, and pick lines by conditions on other groups"
+                );
+            }
+            return Ok(true);
         }
         for (index, name) in regex.capture_names().enumerate() {
             if let Some((name, (start, end))) = name.zip(groups.get(index)) {
                 fields.add(name, &line[start..end]);
             }
         }
-        Ok(true)
-    })
-}
-
-fn rails() -> &'static Regex {
-    regex!(
-        r#"Started (?<method>[A-Z]+) "(?<path>[^"]*)" for |Completed (?<status>\d{3}) [^(]*in (?<duration>\S+)"#
-    )
-}
-
-pub(super) fn is_rails(first: &[Line]) -> bool {
-    is_found("Completed ", rails, first)
-}
-
-/// Rails logs the route when a request starts, and the time when it ends.
-pub(super) fn rails_splitter() -> Splitter {
-    type Route = [String; 2];
-    // For each set of tags, the last two routes that started, and whether the later has ended.
-    let mut started: HashMap<String, ([Option<Route>; 2], bool)> = HashMap::new();
-    Box::new(move |line, fields| {
-        let Some(found) = rails().captures(line) else {
-            return Ok(true);
-        };
-        // What Ruby's logger and Rails's tags put before each line of one request: `#812]`, `[4f1c]`.
-        let tags = regex!(r"#\d+\]|\[[\w.-]+\]").find_iter(&line[..found.get_match().start()]);
-        if started.len() > limits::COLUMNS {
-            // A request that no route took never logs its end, so too many open ones go as well.
-            let open = started.values().filter(|(_, has_ended)| !has_ended).count();
-            started.retain(|_, (_, has_ended)| !*has_ended && open * 2 < limits::COLUMNS);
-        }
-        let key = tags.map(|tag| tag.as_str()).collect();
-        let (routes, has_ended) = started.entry(key).or_default();
-        if let Some(path) = found.name("path") {
-            let route = [&found["method"], path.as_str()].map(str::to_owned);
-            *routes = [Some(route), routes[0].take().filter(|_| !*has_ended)];
-            *has_ended = false;
-            return Ok(false);
-        }
-        // A second end after one start shows that two requests overlapped. Either route may then be
-        // this one's, so the record gets both, and can't be picked by route unless they agree.
-        let count = 1 + usize::from(std::mem::replace(has_ended, true));
-        for [method, path] in routes.iter().take(count).flatten() {
-            fields.add("method", method);
-            fields.add("path", path.split('?').next().unwrap_or(path));
-        }
-        fields.add("status", &found["status"]);
-        fields.add("duration", &found["duration"]);
         Ok(true)
     })
 }

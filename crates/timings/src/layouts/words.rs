@@ -3,13 +3,13 @@
 
 use super::fields::{Fields, Splitter};
 use super::json_records;
-use crate::duration::is_time_unit;
+use crate::duration::leading_unit;
 use crate::json::value_length;
 use crate::name::{bare_unit, is_summary_label, names_time};
 use crate::quantity::{has_unit, is_numeric};
 
 /// What may follow a number in prose, and is no part of it.
-const PUNCTUATION: &[char] = &[',', ';', ')', '.'];
+const PUNCTUATION: &[char] = &[',', ';', ')', '.', '}', '>', '!'];
 /// How far a closing bracket is looked for, which bounds the work on a line of opening ones.
 const BRACKET_BYTES: usize = 4096;
 
@@ -139,9 +139,10 @@ fn is_part(text: &str) -> bool {
     matches!(text.as_bytes(), [b'0'..=b'9' | b'-', ..])
 }
 
-fn is_unit(word: &str) -> bool {
-    let word = word.trim_end_matches(PUNCTUATION);
-    is_time_unit(word) || bare_unit(word).is_some()
+/// Whether a text starts with a unit, which may be in brackets.
+fn is_unit(text: &str) -> bool {
+    let first = text.split([' ', '\t']).next().unwrap_or(text);
+    leading_unit(text).is_some() || bare_unit(first.trim_end_matches(PUNCTUATION)).is_some()
 }
 
 /// The end of the word that goes on at `from`. A comma or a semicolon ends it before a key, and
@@ -170,8 +171,7 @@ fn continuation(text: &str, end: usize, name: &str) -> Option<usize> {
         return Some(word_end(text, start + 2));
     }
     if last.is_ascii_digit() && !is_part(after) && !after.starts_with('"') {
-        let next = word_end(text, start);
-        return is_unit(&text[start..next]).then_some(next);
+        return is_unit(after).then(|| word_end(text, start));
     }
     let has_its_unit = value.trim_end_matches(',').ends_with(char::is_alphabetic);
     if last == b',' && is_part(after) && !has_its_unit {

@@ -103,9 +103,14 @@ impl Filter {
         self.allows(self.field().of(record))
     }
 
-    pub(super) fn allows(&self, value: &str) -> bool {
+    /// Whether a negated condition rules a value out.
+    pub(super) fn bars(&self, value: &str) -> bool {
         let bars = |condition: &Condition| condition.is_negated && condition.fits(value);
-        !self.conditions.iter().any(bars)
+        self.conditions.iter().any(bars)
+    }
+
+    pub(super) fn allows(&self, value: &str) -> bool {
+        !self.bars(value)
             && (self.wanted().next().is_none() || self.wanted().any(|wanted| wanted.fits(value)))
     }
 }

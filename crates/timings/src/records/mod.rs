@@ -1,6 +1,7 @@
 //! Picks the timings, and their classes, out of the records of any layout.
 
 mod candidates;
+mod captured;
 mod classes;
 mod columns;
 mod field;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::Columns;
 use super::candidates::candidates;
+use super::captured::whole_time;
 use super::field::Field;
 use super::filter::{Filter, Seen};
 use super::selection::Picked;
@@ -129,7 +130,11 @@ impl Scan<'_> {
         for (place, time) in (0..).zip(&mut self.times) {
             match (record.has(time.column), time.ended) {
                 (true, None) => {
-                    time.push(record, &mut self.values)?;
+                    let text = match self.options.pattern {
+                        Some(_) => whole_time(record, time.column)?,
+                        None => record.cell(time.column),
+                    };
+                    time.push(text, record, &mut self.values)?;
                     self.found.places.extend(is_pair.then_some(place));
                 }
                 (false, _) if self.all_times.iter().any(|&other| record.has(other)) => {
@@ -173,28 +178,35 @@ impl Scan<'_> {
         for filter in &mut picked.filters {
             let fits = filter.see(record);
             is_kept &= fits;
-            has_other_value |= !fits && record.has(filter.field().column());
+            has_other_value |= !fits && (record.has(filter.field().column()) || filter.bars(""));
         }
-        // A record that only lacks the field doesn't show that it is of another kind.
+        // A record that only lacks the field doesn't show that it is of another kind, unless the
+        // user rules those out.
         if !is_kept && !has_other_value {
             if !columns.is_log && self.options.conditions.is_empty() {
                 refuse!("the row doesn't name its series; fill the name in");
-            } else if columns.is_log && !record.mentions(picked.times[0]) {
+            } else if columns.is_log {
                 self.count_unread(record);
             }
         }
         Ok(is_kept)
     }
 
-    /// Counts a line that is passed over, if it may be a request of one of two classes. A line in
-    /// which the user's pattern is found has been accounted for.
+    /// Counts a line that is passed over, if it may be a request of one of two classes.
     fn count_unread(&mut self, record: &Record) {
         let is_check = self.picked.class.is_some() || self.times.len() > 1;
+        let has_time = record.mentions(self.picked.times[0]);
+        // A server times what is no request too, such as a scanner's bytes.
+        let is_timed = has_time
+            && !self
+                .usual_line
+                .as_ref()
+                .is_some_and(UsualLine::is_access_log);
         let mut patterns = self.options.pattern.iter();
         if is_check
-            && self.columns.layout != RAILS
-            && !patterns.any(|pattern| pattern.0.is_match(&record.text))
-            && may_be_request(&record.text, &self.found.classes.names)
+            && (has_time || self.columns.layout != RAILS)
+            && (is_timed || may_be_request(&record.text, &self.found.classes.names))
+            && !patterns.any(|pattern| pattern.dismisses(&record.text))
         {
             self.tallies.add(UNREAD, record.line);
             self.found.unread += 1;
@@ -208,7 +220,7 @@ impl Scan<'_> {
         let is_other = |usual: &UsualLine| usual.is_other_message(record, times[0]);
         if self.usual_line.as_ref().is_some_and(is_other) && !(has_failed && missing.is_some()) {
             let what = match self.options.pattern {
-                Some(_) => "passed over lines that don't fit the pattern",
+                Some(_) => "passed over lines in which the pattern finds no time",
                 None => "passed over lines of other kinds, which have no timing",
             };
             self.tallies.add(what, record.line);

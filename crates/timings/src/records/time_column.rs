@@ -65,13 +65,13 @@ impl<'a> TimeColumn<'a> {
         })
     }
 
-    /// Adds a record's value.
-    pub(super) fn push(&self, record: &Record, values: &mut Collector) -> Result<()> {
+    /// Adds a record's value, whose `text` is given.
+    pub(super) fn push(&self, text: &str, record: &Record, values: &mut Collector) -> Result<()> {
         let (mut unit, cell) = (self.unit, self.units.map_or("", |at| record.cell(at)));
         if !cell.is_empty() {
             unit = unit.and(bare_unit(cell).map_or_else(|| cell.parse(), Ok)?, cell)?;
         }
-        values.push(record.cell(self.column), unit, record.line)
+        values.push(text, unit, record.line)
     }
 
     /// Refuses a comment that gives the column another unit or place, as where two files were

@@ -42,6 +42,10 @@ impl UsualLine {
         }
     }
 
+    pub(super) fn is_access_log(&self) -> bool {
+        self.request.is_some()
+    }
+
     /// Whether a line is some other message than those that have a timing in the column `time`.
     pub(super) fn is_other_message(&self, record: &Record, time: usize) -> bool {
         let differs = |(column, kind): &(usize, Option<String>)| match kind {

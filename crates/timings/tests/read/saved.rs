@@ -38,6 +38,8 @@ fn every_way_to_save_a_table_gives_the_same_values() {
         "\"time_ms\"\n\"1\" 3.25\n\"2\" 3.1\n\"3\" 1204.5\n",
         "  key  time_ms\n0   a   3.25\n1   a   3.1\n2   a   1204.5\n",
         "name,time_ms\nmax weight,3.25\ncount bits,3.1\nsum of two,1204.5\n",
+        "op time_ms\n-- -------\n a 3.25\n b 3.1\n c 1204.5\n",
+        "|op|time_ms|\n|:-|-:|\n|a|3.25|\n|b|3.1|\n|c|1204.5|\n",
         ",time_ms\n0,3.25\n1,3.1\n2,1204.5\n",
         "run,\"Latency\n(ms)\"\n1,3.25\n2,3.1\n3,1204.5\n",
         "run,Latency\n,ms\n1,3.25\n2,3.1\n3,1204.5\n",
@@ -404,4 +406,15 @@ fn the_lines_of_a_quoted_cell_are_never_rows() {
     let file = |cell: &str| format!("time_ns,note,ok\n7,\"{cell}\",true\n");
     assert_eq!(values(file("a 2\n# 3"), "", ""), [7]);
     refused(file(&"a 2\n".repeat(1200)), "ns", "", "line 2: a quote");
+}
+
+#[test]
+fn a_short_header_is_not_moved_off_its_timings() {
+    for file in [
+        "run;time_us\n1;900;20\n2;700;21\n3;800;22\n",
+        "key time_us\n1 900 20\n2 700 21\n3 800 22\n",
+    ] {
+        refused(file, "", "", "line 2: the row has 3 cells");
+    }
+    refused("host,time_us\n--,--\na,5\nb,7\n", "", "", "line 2");
 }

@@ -55,6 +55,7 @@ fn a_duration_is_read_whole_wherever_it_stands() {
             "10:00:00 op=sign took=TIME",
             "10:00:00 took=TIME, ok",
             "10:00:00 done (took=TIME).",
+            "10:00:00 Stats{op=sign, took=TIME}",
             "10:00:00 took=TIME 3 retries",
             "10:00:00 took=\"TIME\" op=sign",
             "INFO sign took: TIME; status: 200",
@@ -316,4 +317,40 @@ fn a_log_needs_no_keys() {
         "summary",
     );
     refused(r#"{"percentiles": [3, 9]}"#, "ms", "", "summary");
+}
+
+#[test]
+fn punctuation_never_hides_a_unit() {
+    for mark in ["|", "]x", "\"", "/op", ": done", "?"] {
+        let file = format!("a took=5\na took=2 s{mark}\n");
+        refused(file, "ms", "took", "line 2");
+    }
+    for word in ["ms=3", "us-east", "m.example.com", "s: 3"] {
+        let file = format!("a took=5 {word}\na took=7 {word}\n");
+        assert_eq!(ms(&series(file, "ms", "took")), [5, 7], "{word}");
+    }
+    let error = crate::try_read("a b took=7 ms\na b took=1,381 ms\n", "", "").unwrap_err();
+    assert_eq!((error.line(), error.remedy()), (Some(2), None));
+}
+
+#[test]
+fn a_request_that_rails_never_completes_is_aborted() {
+    for tag in ["", "[ID] "] {
+        let request = |(id, (path, ends)): (usize, (&str, bool))| {
+            let tag = tag.replace("ID", &id.to_string());
+            let end = format!("{tag}Completed 200 OK in 5ms\n").repeat(ends.into());
+            format!("{tag}Started POST \"{path}?a\" for ::1 at 2025\n{end}")
+        };
+        let requests = [
+            ("/a", true),
+            ("/b", false),
+            ("/b", true),
+            ("/b", false),
+            ("/a", true),
+        ];
+        let file: String = requests.into_iter().enumerate().map(request).collect();
+        let read = classes(&file, "", "", "path");
+        assert_eq!((read.observations.len(), read.aborted), (3, [0, 2]));
+        assert_noted(&read.notes, "may be the slowest: 2 rows, from line 3");
+    }
 }

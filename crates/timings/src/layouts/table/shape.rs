@@ -55,7 +55,13 @@ impl Shape {
         // A lone cell above several columns is a title, but R and pandas put no name above their
         // row numbers. Between commas, the cell that has none may be a decimal one.
         let is_index = is_numbered && delimiter != Delimiter::Byte(b',');
-        let is_short = |row: &Record| is_index && row.len() + 1 == width && names_timings(row);
+        // The names are moved only where a name for timings would otherwise stand over none.
+        let is_misplaced =
+            |(at, name): (usize, &str)| Heading::of(name).is_timed() && (at == 0 || !numeric[at]);
+        let is_short = |row: &Record| {
+            let mut names = row.cells().take(SEARCHED).enumerate();
+            is_index && row.len() + 1 == width && names.any(is_misplaced)
+        };
         let mut header = titles.pop_if(|row| row.width() > 1 || width == 1 || is_short(row));
         if let Some(row) = header.as_mut().filter(|row| is_short(row)) {
             row.places.insert(0, 0..0);
@@ -219,9 +225,11 @@ fn names_timings(row: &Record) -> bool {
     })
 }
 
-/// Whether a row holds only units and rules, as one below the header may. A lone `-` is a value.
+/// Whether a row holds only units and rules, as one below the header may. A lone `-` or `--` is a
+/// value.
 fn is_subhead(row: &Record) -> bool {
-    let is_rule = |cell: &str| cell.len() >= 3 && cell.chars().all(|c| "-=+: ".contains(c));
-    let mut cells = row.filled().filter(|&cell| cell != "-").peekable();
-    cells.peek().is_some() && cells.all(|cell| is_rule(cell) || bare_unit(cell).is_some())
+    let is_part =
+        |cell: &str| cell.chars().all(|c| "-=+: ".contains(c)) || bare_unit(cell).is_some();
+    let is_sure = |cell: &str| cell.len() >= 3 || cell.contains(':') || bare_unit(cell).is_some();
+    row.filled().all(is_part) && row.filled().any(is_sure)
 }
