@@ -52,7 +52,9 @@ pub(super) fn whole_time(record: &Record, column: usize) -> Result<&str> {
             || !is_spaced(&line[..gap], &line[gap..]) || names_time(word) || word == "after";
         longer.filter(is_duration).filter(|_| is_one())
     });
-    let later = (end + 1..=to).filter(is_edge).filter_map(|at| {
+    let has_digits = |&at: &usize| line[end..at].contains(char::is_numeric);
+    let ends = (end + 1..=to).filter(is_edge).filter(has_digits);
+    let later = ends.filter_map(|at| {
         let longer = Some(&line[start..at]).filter(|text| text.ends_with(char::is_alphanumeric));
         let is_one = |text: &&str| !is_spaced(cell, &line[end..]) || has_unit(text);
         longer.filter(is_duration).filter(is_one)
