@@ -24,6 +24,15 @@ pub(crate) fn comment(line: &str) -> Option<&str> {
     (is_comment && fields_directive(line).is_none()).then_some(rest)
 }
 
+/// How many lines at the `start` of a file are comments in a frame of `#####`. Anywhere else, such a
+/// rule may be a spreadsheet's cell that is too narrow for its number.
+pub(crate) fn banner_lines(start: &str) -> u64 {
+    let banner = regex!(r"^\s*###+\s*\n(#\s*\n)*#[ \t].*\n(#([ \t\r].*)?\n)*(###+\s*?\n)?");
+    banner
+        .find(start)
+        .map_or(0, |found| found.as_str().lines().count() as u64)
+}
+
 /// The names that a line `#Fields:` of the W3C's extended log format lists.
 pub(crate) fn fields_directive(line: &str) -> Option<&str> {
     let names = trim(line).strip_prefix("#Fields:");

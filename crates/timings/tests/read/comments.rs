@@ -32,6 +32,8 @@ fn what_a_spreadsheet_writes_is_no_comment() {
         "## My run",
         "#TIME_NS",
         "#TODO check this",
+        "#####\n# My run\n#####",
+        "#####\r\n#\r\n# My run\r\n#\r\n#####\r\n",
         "#####\n# My run\n#####\ntime_ns",
         "#####\ntime_ns",
     ] {

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use super::cells::{CellParser, Delimiter};
-use crate::comments::comment;
+use crate::comments::{banner_lines, comment};
 use crate::error::Result;
 use crate::lines::Lines;
 use crate::name::{Heading, Role, bare_unit, is_failure};
@@ -36,6 +36,8 @@ impl Shape {
     pub(super) fn under(delimiter: Delimiter, start: &str) -> Result<Option<Self>> {
         let mut rows = Vec::new();
         let outcome = first_rows(delimiter, start, &mut rows);
+        let banner = banner_lines(start);
+        rows.retain(|row| row.line > banner);
         let numeric = numeric_columns(&rows);
         let Some(first) = rows.iter().position(|row| is_data(row, &numeric)) else {
             // After a number, a fault comes up again with the data.
@@ -49,7 +51,7 @@ impl Shape {
         let below = rows[top..rows.len() - 1].iter();
         let subheads = below.take_while(|row| is_subhead(row)).count();
         let mut titles = Vec::from_iter(rows.drain(..top + subheads));
-        let mut preamble_end = titles.last().map_or(0, |row| row.line);
+        let mut preamble_end = titles.last().map_or(banner, |row| row.line);
         let subheads = titles.split_off(top);
 
         // A lone cell above several columns is a title, but R and pandas put no name above their
