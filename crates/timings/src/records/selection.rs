@@ -4,6 +4,7 @@ use super::Columns;
 use super::field::Field;
 use super::filter::Filter;
 use crate::error::Result;
+use crate::record::Record;
 use crate::text::trim;
 use crate::{Condition, Options, Remedy};
 
@@ -30,9 +31,17 @@ impl Picked {
         let (mut picked, mut labels, choices) = (Self::default(), Vec::new(), columns.choices());
         let metric = columns.format.metric;
         let numbers_pick_metrics = metric.is_some_and(|(_, default)| default.is_empty());
-        // A name may hold commas itself.
+        // A name or a label may hold commas itself.
+        let is_label = |whole: &str| {
+            let named = whole
+                .split_once('=')
+                .filter(|(name, _)| !name.contains(','));
+            let value = named.map_or(whole, |(_, value)| value);
+            let holds = |record: &Record| columns.labels.iter().any(|&at| record.cell(at) == value);
+            columns.records.iter().any(holds)
+        };
         let parts = match wanted {
-            Some(whole) if choices.find(whole)?.is_some() => vec![whole],
+            Some(whole) if choices.find(whole)?.is_some() || is_label(whole) => vec![whole],
             Some(whole) => whole.split(',').collect(),
             None => Vec::new(),
         };

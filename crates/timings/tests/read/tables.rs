@@ -261,3 +261,11 @@ fn an_error_says_which_option_would_settle_it() {
         Some(Remedy::PickClassColumn)
     );
 }
+
+#[test]
+fn a_label_may_hold_a_comma() {
+    let file = "label,time_ns\n\"a,2\",5\nc,9\n\"a,2\",6\nc,8\n";
+    for column in ["a,2", "label=a,2"] {
+        assert_eq!(values(file, "", column), [5, 6], "{column}");
+    }
+}
