@@ -136,7 +136,8 @@ pub fn analyse(observations: &[(Class, u64)], design: &Design) -> Analysis {
     });
     let mut statistics = summarise(&uncropped, &tests, verdict, design);
     statistics.rare_delay = rare_delay;
-    // With no tolerance, a delay that ranks understate is still a difference that some test finds.
+    // Ranks understate a delay in a minority of the operations, which could then pass for one within
+    // the tolerance. With no tolerance, any test that finds that delay reports a leak.
     if let (1.., Some(ruled_out)) = (design.tolerance, &mut statistics.ruled_out)
         && let Some(differences) = differences(observations, design)
     {

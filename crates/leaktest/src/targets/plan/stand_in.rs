@@ -1,9 +1,10 @@
 //! Testing the residual of a plan as a client sees it: the real proxy, in front of a stand-in.
 //!
 //! The stand-in's work ends either at once or just before a boundary, which is as far apart as two
-//! keys in one bucket can be. Most of the effect lies in the last few milliseconds. The dither is only noise to this test, so every draw is its mean, and the
-//! residual is resolved in a minute where the real service would take an hour. One request runs at a
-//! time, since other requests' work would dilute the effect of its own.
+//! keys in one bucket can be. Most of the effect lies in the last few milliseconds. The dither is
+//! only noise to this test, so every draw is its mean, and the residual is resolved in a minute or
+//! two where the real service would take an hour. One request runs at a time, since other requests'
+//! work would dilute the effect of its own.
 
 use std::convert::Infallible;
 use std::hint::black_box;
@@ -50,7 +51,7 @@ const HOPS: Duration = Duration::from_micros(750);
 const GAP: Duration = Duration::from_millis(10);
 /// The work keeps writing to this much memory, which is more than a core's first cache holds.
 const WORK_BYTES: usize = 256 << 10;
-/// Once the null control has samples enough for a verdict, it runs in one of so many rounds.
+/// Once the null control has twice the samples that a verdict needs, it runs in one of so many rounds.
 const ROUNDS_PER_CONTROL: usize = 4;
 const TIME_LIMIT: Duration = Duration::from_secs(20);
 
